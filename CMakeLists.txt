@@ -1,0 +1,42 @@
+cmake_minimum_required(VERSION 3.25)
+project(pilot VERSION 1.0.0 LANGUAGES C CXX
+        DESCRIPTION "Learns readable probabilistic policies from demonstrations")
+
+option(PILOT_DEVELOP "Build the tests, examples and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(PILOT_WERROR "Treat compiler warnings as errors" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+
+# Fused multiply-add would move values across thresholds, and the exported C must agree.
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers
+                    -ffp-contract=off -fno-math-errno -fno-trapping-math
+                    -fno-semantic-interposition $<$<BOOL:${PILOT_WERROR}>:-Werror>)
+
+find_package(fmt REQUIRED)
+find_package(TBB REQUIRED)
+find_package(Eigen3 REQUIRED NO_MODULE)
+
+# A layer is one static library, made of the sources in its folder.
+function(pilot_layer name)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  add_library(pilot_${name} STATIC ${sources})
+  target_include_directories(pilot_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
+  target_link_libraries(pilot_${name} PRIVATE fmt::fmt)
+endfunction()
+
+add_subdirectory(stdlib)
+add_subdirectory(lang)
+add_subdirectory(runtime)
+add_subdirectory(cli)
+
+if(PILOT_DEVELOP)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,70 @@
+// What each pointwise primitive computes, for constant folding and for the evaluator.
+#pragma once
+
+#include <cmath>
+#include <stdexcept>
+
+#include "lang/graph.hpp"
+
+namespace pilot {
+
+double digamma(double x);
+
+// Calls `use` with the primitive as a function of three doubles, so that a caller's loop is
+// compiled once for each primitive.
+template <class Use>
+auto with_arithmetic(Op op, Use use) {
+  using D = double;
+  switch (op) {
+    case Op::Output: return use([](D a, D, D) { return a; });
+    case Op::Neg: return use([](D a, D, D) { return -a; });
+    case Op::Abs: return use([](D a, D, D) { return std::fabs(a); });
+    case Op::Sqrt: return use([](D a, D, D) { return std::sqrt(a); });
+    case Op::Exp: return use([](D a, D, D) { return std::exp(a); });
+    case Op::Log: return use([](D a, D, D) { return std::log(a); });
+    case Op::Log1p: return use([](D a, D, D) { return std::log1p(a); });
+    case Op::Sin: return use([](D a, D, D) { return std::sin(a); });
+    case Op::Cos: return use([](D a, D, D) { return std::cos(a); });
+    case Op::Tan: return use([](D a, D, D) { return std::tan(a); });
+    case Op::Atan: return use([](D a, D, D) { return std::atan(a); });
+    case Op::Floor: return use([](D a, D, D) { return std::floor(a); });
+    case Op::Round: return use([](D a, D, D) { return std::round(a); });
+    case Op::LogGamma:
+      return use([](D a, D, D) {
+        int sign = 0;  // std::lgamma would write a global
+        return lgamma_r(a, &sign);
+      });
+    case Op::Digamma: return use([](D a, D, D) { return digamma(a); });
+    case Op::Sigmoid:
+      return use([](D a, D, D) { return std::isnan(a) ? 0 : 1 / (1 + std::exp(-a)); });
+    case Op::IsMissing: return use([](D a, D, D) { return std::isnan(a) ? 1.0 : 0.0; });
+    case Op::Add: return use([](D a, D b, D) { return a + b; });
+    case Op::Sub: return use([](D a, D b, D) { return a - b; });
+    case Op::Mul: return use([](D a, D b, D) { return a * b; });
+    case Op::Div: return use([](D a, D b, D) { return a / b; });
+    case Op::Min: return use([](D a, D b, D) { return a < b || std::isnan(a) ? a : b; });
+    case Op::Max: return use([](D a, D b, D) { return a > b || std::isnan(a) ? a : b; });
+    case Op::Hypot:
+      return use([](D a, D b, D) { return std::isunordered(a, b) ? a + b : std::hypot(a, b); });
+    case Op::Atan2: return use([](D a, D b, D) { return std::atan2(a, b); });
+    case Op::Less: return use([](D a, D b, D) { return a < b ? 1.0 : 0.0; });
+    case Op::LessEqual: return use([](D a, D b, D) { return a <= b ? 1.0 : 0.0; });
+    case Op::Equal: return use([](D a, D b, D) { return a == b ? 1.0 : 0.0; });
+    case Op::NotEqual: return use([](D a, D b, D) { return a < b || a > b ? 1.0 : 0.0; });
+    case Op::Select: return use([](D a, D b, D c) { return a != 0 ? b : c; });
+    case Op::Const:
+    case Op::Column:
+    case Op::Param:
+    case Op::Noise:
+    case Op::First:
+    case Op::Lag:
+    case Op::Mean:
+    case Op::Highest:
+    case Op::Lowest:
+    case Op::Held:
+    case Op::AtHighest: break;
+  }
+  throw std::logic_error("not a pointwise primitive");
+}
+
+}  // namespace pilot

@@ -1,0 +1,178 @@
+// A checked program: its declarations, with every expression lowered into one graph.
+#pragma once
+
+#include <compare>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "lang/graph.hpp"
+#include "lang/syntax.hpp"
+#include "lang/unit.hpp"
+
+namespace pilot {
+
+struct Action {
+  std::string name;
+  // What stands for it in a label column. If no action has codes, names and positions do.
+  std::vector<double> number_codes;
+  std::vector<std::string> text_codes;
+};
+
+struct Column {
+  enum class Role { Input, Output, Time, Label, Episode };
+  Role role = Role::Input;
+  std::string name;  // "car1.x" for an object's field, "time" for the clock
+  std::string header;
+  Unit unit;
+  // The graph applies an input's or output's number codes itself; the reader applies the rest.
+  std::vector<double> missing_numbers;
+  std::vector<std::string> missing_texts;
+  // Not empty for a column that is compared with text. A cell's value is then its position in
+  // this list, or -1 for any other text.
+  std::vector<std::string> texts;
+  bool read = true;     // false for a library's or an object's column that nothing needs
+  bool secret = false;  // an output, or part of one: rules see only its past
+  Span span;
+};
+
+// How one output is distributed under one action.
+struct Observation {
+  std::string text;  // such as "normal(0, 0.5)"
+  std::string family;
+  std::vector<NodeId> arguments;
+  NodeId usable = 0;       // 0 where an argument is missing or out of range
+  NodeId in_support = 0;   // 1 where the family can produce the output's value
+  NodeId log_density = 0;  // meaningful where usable and the output is present
+  NodeId draw = 0;         // a random value, made from Noise nodes
+};
+
+struct Output {
+  std::string name;
+  Unit unit;
+  NodeId value = 0;                       // an Op::Output node
+  std::optional<size_t> column;           // none for a derived output
+  std::vector<Observation> observations;  // by action; empty if it is never observed
+};
+
+// One comparison that a rule's probability rests on, with both sides in `unit`.
+struct Comparison {
+  Expr expr;  // as written, perhaps in a `let` or `fn`
+  NodeId left = 0;
+  NodeId right = 0;
+  std::optional<NodeId> soft;
+  Truth truth;
+  Unit unit;
+};
+
+// A condition as and, or and not over its `??` holes and the parts that are written out.
+struct Skeleton {
+  enum class Kind { Given, Site, And, Or, Not };
+  Kind kind = Kind::Given;
+  Truth given;
+  size_t site = 0;
+  std::vector<Skeleton> parts;
+};
+
+// A rule for one pair of actions; a line with `*` makes several.
+struct Rule {
+  size_t from = 0;
+  size_t to = 0;
+  Truth fires;
+  size_t statement = 0;  // in Model::program
+  std::string text;      // the condition
+  std::vector<Comparison> comparisons;
+  Skeleton skeleton;
+};
+
+// Tells a hole from all others: where it is written, and for which pair or action it is a copy.
+struct HoleKey {
+  size_t offset = 0;
+  size_t copy = 0;
+  bool implied_soft = false;  // the `soft` that the comparison ending at `offset` lacks
+
+  auto operator<=>(const HoleKey&) const = default;
+};
+
+// A number to fit: Op::Param with its index.
+struct Parameter {
+  enum class Role { Factor, Offset, Threshold, Softness, Location, Spread, Shape, Probability };
+  HoleKey key;
+  Role role = Role::Factor;
+  std::optional<double> start;
+  std::optional<NodeId> anchor;  // what it is compared with or describes, for a first guess
+  bool certain = false;          // in a comparison that must be certain: it has no gradient
+  std::string unit;              // to write after it, where a bare number would not do
+};
+
+// A `??`. Until it is filled, it stands for a constant chance, or a constant.
+struct Site {
+  enum class Kind {
+    Condition,  // reached from rules through and, or and not
+    Above,      // a whole `?? > ?`
+    Below,      // a whole `?? < ?`
+    Certain,    // a condition inside `if` or `held`
+    Number,
+  };
+  Kind kind = Kind::Condition;
+  HoleKey key;
+  Span span;
+  size_t parameter = 0;  // that constant
+  std::optional<Expr> start;
+  bool in_declaration = false;  // so it may use only what is declared above it
+};
+
+// An input, output, `let` or object's field, by the name that the program knows it under.
+struct NamedValue {
+  std::string name;
+  NodeId node = 0;  // for a condition, its probability
+  Unit unit;
+  bool condition = false;
+  bool own = true;  // not a library's
+};
+
+struct Model {
+  Program program;  // as given, with each `use "file"` replaced by what it brings in
+  std::vector<std::shared_ptr<const Source>> sources;
+  Graph graph;
+
+  std::vector<Action> actions;
+  // The action before the first frame. Without one, the first frame's action is drawn by `first`
+  // (weights by action: constants, or parameters for `start ?`) and rules apply from the second.
+  std::optional<size_t> start;
+  std::vector<NodeId> first;
+
+  std::vector<Column> columns;  // by the index of Op::Column; the clock is one of them
+  std::optional<Column> label;
+  std::optional<Column> episode;
+  std::optional<size_t> clock;
+  std::optional<double> every;  // in the clock's unit
+
+  std::vector<NamedValue> values;
+  std::vector<Output> outputs;
+  std::vector<Rule> rules;  // grouped by `from`, and within that in the order they are tried
+  // By action: the log-density of the frame's outputs, never missing. Empty with no `observe`.
+  std::vector<NodeId> evidence;
+  size_t noise_count = 0;  // the Noise nodes' indices lie below this
+
+  std::vector<Parameter> parameters;
+  std::vector<Site> sites;
+  std::vector<std::string> notes;  // such as the pairs that a `*` skipped
+
+  bool is_policy() const { return parameters.empty(); }
+  // Whether rules read past outputs, which makes every figure one step ahead.
+  bool reads_past_outputs() const;
+  // For each node: whether it is known only once the frame's outputs are.
+  std::vector<bool> late_nodes() const;
+  // The comparisons and `missing` tests in the rules, counted at each mention.
+  size_t size() const;
+  const NamedValue* find(std::string_view name) const;
+};
+
+// Checks types, units and leaks, and lowers. Throws UserError.
+Model compile(const Program& program);
+// The same, and an error at the first hole.
+Model compile_policy(const Program& program);
+
+}  // namespace pilot

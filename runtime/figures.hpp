@@ -1,0 +1,34 @@
+// How well a policy explains a table. docs/figures.md defines each figure.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "runtime/replay.hpp"
+
+namespace pilot {
+
+// A figure that has no meaning is absent. One that is not finite comes with a warning.
+struct Figures {
+  size_t frames = 0;
+  size_t labelled_frames = 0;
+  bool one_step_ahead = false;
+  std::optional<double> log_likelihood;
+  std::optional<double> policy_log_likelihood;
+  std::optional<double> policy_accuracy;
+  std::optional<double> accuracy;
+  std::optional<double> decoded_accuracy;
+  std::vector<std::pair<std::string, double>> kappa;
+  std::vector<std::vector<size_t>> confusion;  // [label][likeliest action of the rules alone]
+  std::vector<std::string> warnings;
+};
+
+Figures figures(const Model& model, const Table& table, const Replay& replay);
+
+// The total log-likelihood of the outputs and the labels together, which learning maximizes. A
+// labelled switch that the rules make impossible costs a fixed penalty.
+double joint_log_likelihood(const Model& model, const Table& table, const Replay& replay);
+
+}  // namespace pilot

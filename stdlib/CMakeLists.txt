@@ -1,0 +1,10 @@
+# Embeds each module as a string literal, so that the binary needs no files beside it.
+file(GLOB modules CONFIGURE_DEPENDS *.pilot)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${modules})
+set(entries "")
+foreach(module IN LISTS modules)
+  cmake_path(GET module STEM name)
+  file(READ ${module} text)
+  string(APPEND entries "{\"${name}\", R\"pilot(${text})pilot\"},\n")
+endforeach()
+file(CONFIGURE OUTPUT stdlib_modules.inc CONTENT "@entries@" @ONLY)

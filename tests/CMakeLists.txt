@@ -1,0 +1,27 @@
+find_package(Catch2 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+include(Catch)
+
+# Tests spend their time in the product, so optimizing them would only slow the build.
+add_compile_options(-O0)
+
+file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
+add_library(pilot_test_support OBJECT ${support})
+target_link_libraries(pilot_test_support PUBLIC pilot_runtime fmt::fmt TBB::tbb ${CMAKE_DL_LIBS}
+  nlohmann_json::nlohmann_json
+  $<IF:$<VERSION_LESS:${Catch2_VERSION},3>,Catch2::Catch2,Catch2::Catch2WithMain>)
+# Only one file knows these paths, so that moving the checkout recompiles little.
+set_source_files_properties(support/testing.cpp PROPERTIES COMPILE_DEFINITIONS
+  "PILOT_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";PILOT_BINARY_DIR=\"${PROJECT_BINARY_DIR}\"")
+
+# Each folder with *_test.cpp files is one test program.
+file(GLOB all_tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.cpp)
+list(TRANSFORM all_tests REPLACE "/.*" "" OUTPUT_VARIABLE suites)
+list(REMOVE_DUPLICATES suites)
+foreach(suite IN LISTS suites)
+  file(GLOB sources CONFIGURE_DEPENDS ${suite}/*.cpp)
+  add_executable(${suite}_tests ${sources})
+  target_link_libraries(${suite}_tests PRIVATE pilot_test_support)
+  add_dependencies(${suite}_tests pilot)
+  catch_discover_tests(${suite}_tests TEST_PREFIX "${suite}: ")
+endforeach()
