@@ -1,0 +1,307 @@
+// How a file is laid out. The last rows of a sample show what its data looks like; the header is a
+// line of about their width that has names where they have numbers.
+#include "runtime/csv/layout.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+#include <set>
+#include <tuple>
+
+#include "lang/unit.hpp"
+#include "runtime/csv/split.hpp"
+#include "runtime/csv/text.hpp"
+#include "runtime/csv/values.hpp"
+
+namespace pilot::csv {
+namespace {
+
+constexpr size_t sampled_rows = 400;
+constexpr size_t examined_rows = 16;
+
+bool is_value(std::string_view cell) {
+  double number = 0;
+  return read_number(cell, number) ? !std::isnan(number) : read_instant(cell).has_value();
+}
+
+bool is_name(std::string_view cell) { return !is_missing(cell) && !is_value(cell); }
+
+using Cells = std::vector<std::string>;
+
+// Up to the last cell that is not empty.
+size_t filled(const Cells& cells) {
+  size_t count = cells.size();
+  while (count > 0 && cells[count - 1].empty()) --count;
+  return count;
+}
+
+// A row that is not empty.
+struct Row {
+  std::string_view text;  // with its line end
+  size_t line = 0;
+  size_t next_line = 0;
+  size_t width = 0;
+  bool comment = false;
+  bool first_quoted = false;
+};
+
+// The start of a file, as one separator would split it.
+class Sample {
+ public:
+  Sample(std::string_view head, char separator) : head_(head), separator_(separator) {
+    Splitter splitter(head, separator);
+    for (size_t counted = 0; counted < sampled_rows;) {
+      const std::string_view rest = splitter.rest();
+      const bool comment = rest.starts_with('#');
+      if (!splitter.next(!is_remark(rest))) break;
+      size_t empty = 0;
+      while (empty < splitter.size() && splitter.cell(empty).empty()) ++empty;
+      if (empty == splitter.size()) continue;
+      rows_.push_back({rest.substr(0, rest.size() - splitter.rest().size()), splitter.line(),
+                       splitter.lines_passed(), splitter.size(), comment, splitter.quoted(0)});
+      counted += comment ? 0 : 1;
+    }
+    study_last_rows();
+  }
+
+  bool empty() const { return rows_.empty(); }
+
+  // The line of the first row that looks like a header of several columns.
+  std::optional<size_t> first_header() const {
+    for (size_t i = 0; i < candidates_ && width_ > 1; ++i) {
+      const Cells names = header_cells(i);
+      const bool several = names.size() > 1 || (i + 1 < rows_.size() && rows_[i + 1].first_quoted);
+      if (several && fits(names) && contrasts(names)) return rows_[i].line;
+    }
+    return std::nullopt;
+  }
+
+  // For files where no header stands out, such as those with only text or with no rows.
+  bool splits_first_row() const {
+    const auto first = std::ranges::find(rows_, false, &Row::comment);
+    if (first == rows_.end() || first->width == 1) return false;
+    if (separator_ == ' ') return width_ == 0 || first->width == width_;
+    // A title may hold a comma though the table below has one column.
+    const size_t second = first - rows_.begin() + 1;
+    return width_ != 1 || second + 1 >= rows_.size() || !is_name(cells(second)[0]);
+  }
+
+  Layout layout(std::span<const std::string> wanted) const {
+    const size_t header = best_header(wanted);
+    Layout layout;
+    layout.separator = separator_;
+    layout.headers = header_cells(header);
+    layout.header_line = rows_[header].line;
+    layout.body_line = rows_[header].next_line;
+    layout.body_offset = rows_[header].text.end() - head_.begin();
+    if (matches(layout.headers, wanted) == 0) check_has_names(layout);
+
+    std::vector<Cells> body;
+    for (size_t i = header + 1; i < rows_.size() && body.size() < examined_rows; ++i) {
+      if (!rows_[i].comment || rows_[i].width > 1) body.push_back(cells(i));
+    }
+    if (!body.empty()) {
+      line_up(layout, body, rows_[header + 1]);
+      check_no_units(layout, body[0], rows_[header + 1].line);
+      note_marks(layout, body);
+    }
+    layout.least_fields = filled(layout.headers);
+    return layout;
+  }
+
+ private:
+  // Quotes in a remark need not pair up. `#,name` and `#id,name` are headers, or data.
+  static bool is_remark(std::string_view text) {
+    return text.starts_with("# ") || text.starts_with("##");
+  }
+
+  Cells cells(size_t row) const {
+    Splitter splitter(rows_[row].text, separator_);
+    splitter.next(!is_remark(rows_[row].text));
+    Cells result;
+    result.reserve(splitter.size());
+    for (size_t i = 0; i < splitter.size(); ++i) result.emplace_back(splitter.cell(i));
+    return result;
+  }
+
+  // NumPy and gnuplot write the header as a comment.
+  Cells header_cells(size_t row) const {
+    Cells names = cells(row);
+    if (separator_ == ' ' && names.size() > 1 && names[0] == "#") names.erase(names.begin());
+    return names;
+  }
+
+  void study_last_rows() {
+    std::vector<size_t> last;
+    const size_t count = std::clamp<size_t>(rows_.size() / 4, 3, examined_rows / 2);
+    for (size_t i = rows_.size(); i > 1 && last.size() < count; --i) {
+      if (!rows_[i - 1].comment) last.push_back(i - 1);
+    }
+    ptrdiff_t most = 0;
+    for (const size_t row : last) {
+      const size_t width = rows_[row].width;
+      const auto alike = std::ranges::count(last, width, [&](size_t i) { return rows_[i].width; });
+      if (alike > most) std::tie(most, width_) = std::pair(alike, width);
+    }
+    numeric_.resize(width_);
+    for (const size_t row : last) {
+      if (rows_[row].width != width_) continue;
+      const Cells values = cells(row);
+      for (size_t i = 0; i < width_; ++i) numeric_[i] = numeric_[i] || is_value(values[i]);
+    }
+    // Rows of numbers are never skipped as a title.
+    while (candidates_ < rows_.size() && !is_data(candidates_++)) {
+    }
+  }
+
+  bool is_data(size_t row) const {
+    return !rows_[row].comment && rows_[row].width == width_ &&
+           2 * static_cast<size_t>(std::ranges::count_if(cells(row), is_value)) > width_;
+  }
+
+  bool fits(const Cells& names) const {
+    return filled(names) <= width_ && width_ <= names.size() + 1;
+  }
+
+  bool contrasts(const Cells& names) const {
+    for (size_t i = 0; i < std::min(names.size(), width_); ++i) {
+      const bool numeric = numeric_[i] || (width_ > names.size() && numeric_[i + 1]);
+      if (numeric && is_name(names[i])) return true;
+    }
+    return false;
+  }
+
+  static size_t matches(const Cells& names, std::span<const std::string> wanted) {
+    if (wanted.empty()) return 0;
+    std::set<std::string> keys;
+    for (const std::string& name : names) keys.insert(header_key(name));
+    return std::ranges::count_if(wanted, [&](const auto& key) { return keys.contains(key); });
+  }
+
+  size_t best_header(std::span<const std::string> wanted) const {
+    size_t best = 0;
+    std::tuple<bool, size_t, bool, size_t, bool, bool> best_score;
+    for (size_t i = 0; i < candidates_; ++i) {
+      const Cells names = header_cells(i);
+      const size_t matched = matches(names, wanted);
+      const bool plausible = matched > 0 || contrasts(names);
+      std::set<std::string_view> distinct;
+      for (const std::string& name : names) {
+        if (plausible && is_name(name)) distinct.insert(name);
+      }
+      const bool tops_rows = i + 1 < rows_.size() && rows_[i + 1].line == rows_[i].next_line;
+      const std::tuple score(plausible && fits(names), matched, plausible, distinct.size(),
+                             !rows_[i].comment, plausible && tops_rows);
+      if (i == 0 || score > best_score) std::tie(best, best_score) = std::pair(i, score);
+    }
+    return best;
+  }
+
+  // pandas names columns 0, 1, 2 and so on.
+  static void check_has_names(const Layout& layout) {
+    const Cells& names = layout.headers;
+    const size_t first = names[0].empty() ? 1 : 0;
+    bool counts = true;
+    for (size_t i = first; i < names.size(); ++i) counts &= names[i] == std::to_string(i - first);
+    if (counts || std::ranges::any_of(names, is_name)) return;
+    throw Fault{layout.header_line, 0, "there is no header; add a line that names the columns"};
+  }
+
+  // A field more than the header is a trailing separator, or one of R's row names.
+  void line_up(Layout& layout, const std::vector<Cells>& body, const Row& first) const {
+    const size_t named = filled(layout.headers);
+    const auto most = [&](const auto& test) {
+      return 2 * std::ranges::count_if(body, test) > std::ssize(body);
+    };
+    if (most([&](const Cells& row) {
+          return row.size() == layout.headers.size() + 1 && !row[named].empty();
+        })) {
+      std::set<std::string_view> seen;
+      for (const Cells& row : body) {
+        const bool whole = row[0].find_first_not_of("0123456789") == std::string::npos;
+        const bool possible = first.first_quoted || whole || is_name(row[0]);
+        if (row[0].empty() || !possible || !seen.insert(row[0]).second) return;
+      }
+      layout.headers.emplace(layout.headers.begin());
+      layout.trailing_separator = layout.headers.back().empty();
+    } else {
+      layout.trailing_separator = most([&](const Cells& row) { return row.size() > named; });
+    }
+    // Under one name, `1,5` then `2,5` may be row names and values as well as decimals.
+    bool numbered = separator_ != ',' && layout.headers.size() == 1 && body.size() > 1;
+    for (size_t i = 0; i < body.size(); ++i) {
+      numbered &= body[i][0].starts_with(std::to_string(i + 1) + ',') && !first.first_quoted;
+    }
+    if (numbered) {
+      throw Fault{first.line, 0,
+                  shown(body[0][0]) +
+                      " could have a decimal comma or a row name; use decimal "
+                      "points, or name both columns"};
+    }
+  }
+
+  void check_no_units(const Layout& layout, const Cells& row, size_t line) const {
+    if (std::ranges::any_of(row, is_value)) return;
+    for (size_t i = 0; i < std::min({row.size(), width_, layout.headers.size()}); ++i) {
+      if (!numeric_[i] || !is_name(row[i])) continue;
+      if (row[i].starts_with('[') || row[i].starts_with('(') || Unit::try_parse(row[i])) {
+        throw Fault{line, i,
+                    shown(row[i]) +
+                        " looks like a row of units under the header; delete the row, "
+                        "and give the units in the program"};
+      }
+    }
+  }
+
+  void note_marks(Layout& layout, const std::vector<Cells>& body) const {
+    for (size_t field = 0; field < layout.headers.size(); ++field) {
+      size_t doubtful_commas = 0;
+      for (const Cells& row : body) {
+        double number = 0;
+        if (field >= row.size() || !read_number(row[field], number)) continue;
+        Marks marks;
+        marks.note(row[field], 0, 0);
+        layout.marks.add(marks);
+        doubtful_commas += marks.doubts_commas() ? 1 : 0;
+      }
+      // Semicolons go with decimal commas, and a whole column of them has three decimals.
+      if (separator_ == ';' && width_ > 1 && body.size() > 2 && doubtful_commas == body.size()) {
+        layout.marks.trust_commas();
+      }
+    }
+  }
+
+  std::string_view head_;
+  char separator_;
+  std::vector<Row> rows_;
+  size_t width_ = 0;           // of the rows of data
+  std::vector<bool> numeric_;  // by field of those rows
+  size_t candidates_ = 0;      // the header is among this many rows
+};
+
+}  // namespace
+
+Layout find_layout(std::string_view head, std::span<const std::string> wanted) {
+  std::optional<Sample> best;
+  std::optional<size_t> best_line;
+  for (const char separator : {'\t', ';', ',', '|', ' '}) {
+    // Spaces stand in titles, names and dates, so they separate only if nothing else does.
+    if (best_line && (separator == ' ' || *best_line == 0)) break;
+    if (head.find(separator) == std::string_view::npos) continue;
+    Sample sample(head, separator);
+    const auto line = sample.first_header();
+    if (line ? !best_line || *line < *best_line : !best && sample.splits_first_row()) {
+      best = std::move(sample);
+      best_line = line;
+    }
+  }
+  if (!best) {
+    // One column, whose commas are decimal unless they end its rows.
+    const bool trailing = head.substr(0, head.find_last_not_of("\r\n") + 1).ends_with(',');
+    best.emplace(head, trailing ? ',' : ';');
+  }
+  if (best->empty()) throw Fault{0, 0, "the file is empty"};
+  return best->layout(wanted);
+}
+
+}  // namespace pilot::csv

@@ -1,0 +1,41 @@
+// The rows of data in one block of a file, each checked against the header.
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "runtime/csv/layout.hpp"
+#include "runtime/csv/split.hpp"
+
+namespace pilot::csv {
+
+class Rows {
+ public:
+  Rows(std::string_view text, const Layout& layout)
+      : splitter_(text, layout.separator), layout_(layout) {}
+
+  // Moves to the next row that is not empty. Throws Fault.
+  bool next();
+
+  std::string_view cell(size_t field) { return splitter_.cell(field); }
+  size_t line() const { return splitter_.line(); }
+  size_t lines_passed() const { return splitter_.lines_passed(); }
+  // The line of the first skipped row that had an empty cell for every column.
+  std::optional<size_t> first_gap() const { return first_gap_; }
+
+  // "`cell` in column `header` remark", at the cell.
+  Fault fault(size_t field, std::string_view remark);
+
+ private:
+  bool skips();
+  void check_width();
+
+  Splitter splitter_;
+  const Layout& layout_;
+  std::optional<size_t> first_gap_;
+};
+
+// For a row, starting on this line, that is longer than longest_row.
+Fault too_long(size_t line);
+
+}  // namespace pilot::csv
