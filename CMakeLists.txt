@@ -19,6 +19,11 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initial
                     -ffp-contract=off -fno-math-errno -fno-trapping-math
                     -fno-semantic-interposition $<$<BOOL:${PILOT_WERROR}>:-Werror>)
 
+# GCC 12 warns falsely inside std::string (its bug 105329).
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+# For code that runs once, not once a frame: it builds in half the time.
+set(PILOT_COLD_CODE $<$<NOT:$<CONFIG:Debug>>:-O1>)
+
 find_package(fmt REQUIRED)
 find_package(TBB REQUIRED)
 find_package(Eigen3 REQUIRED NO_MODULE)
@@ -38,5 +43,7 @@ add_subdirectory(cli)
 
 if(PILOT_DEVELOP)
   enable_testing()
+  add_subdirectory(examples)
+  add_subdirectory(benchmarks)
   add_subdirectory(tests)
 endif()

@@ -9,6 +9,10 @@
 #include <variant>
 #include <vector>
 
+namespace pilot {
+struct Model;
+}
+
 namespace pilot::cli {
 
 struct Option {
@@ -41,6 +45,20 @@ void warn(const std::string& message);
 
 // Writes to the file, whole or not at all, or to standard output if the path is empty.
 void deliver(const std::string& path, std::string_view bytes);
+
+// Options that several commands share.
+Option policy_option(std::string& path);
+Option data_option(std::vector<std::string>& paths, bool required = true);
+Option label_option(std::string& column);
+Option json_option(bool& json);
+
+// Fails unless each output that is named can be written, and is neither the program, a file that
+// it uses, a data file nor another of the outputs.
+void check_outputs(const std::vector<std::string>& outputs, const Model& model,
+                   const std::vector<std::string>& data);
+
+// All of them, in the order of the help.
+std::vector<Command> commands();
 
 Command init_command();
 Command check_command();

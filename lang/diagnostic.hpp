@@ -13,6 +13,7 @@ namespace pilot {
 struct Source {
   std::string path;
   std::string text;
+  size_t origin = 0;  // sets its offsets apart from those of the other files of a program
 };
 
 // A range of bytes in a source, which the Program or Model that holds the span keeps alive.

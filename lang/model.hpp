@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "lang/graph.hpp"
+#include "lang/limits.hpp"
 #include "lang/syntax.hpp"
 #include "lang/unit.hpp"
 
@@ -83,6 +84,7 @@ struct Rule {
   size_t statement = 0;  // in Model::program
   std::string text;      // the condition
   std::vector<Comparison> comparisons;
+  size_t size = 0;  // its comparisons and `missing` tests, counted at each mention
   Skeleton skeleton;
 };
 
@@ -95,6 +97,9 @@ struct HoleKey {
   auto operator<=>(const HoleKey&) const = default;
 };
 
+inline size_t action_copy(size_t action) { return action + 1; }
+inline size_t pair_copy(size_t from, size_t to) { return from * limits::actions + to + 1; }
+
 // A number to fit: Op::Param with its index.
 struct Parameter {
   enum class Role { Factor, Offset, Threshold, Softness, Location, Spread, Shape, Probability };
@@ -105,6 +110,11 @@ struct Parameter {
   bool certain = false;          // in a comparison that must be certain: it has no gradient
   std::string unit;              // to write after it, where a bare number would not do
 };
+
+inline bool is_positive(Parameter::Role role) {
+  return role == Parameter::Role::Softness || role == Parameter::Role::Spread ||
+         role == Parameter::Role::Shape;
+}
 
 // A `??`. Until it is filled, it stands for a constant chance, or a constant.
 struct Site {
@@ -119,7 +129,9 @@ struct Site {
   HoleKey key;
   Span span;
   size_t parameter = 0;  // that constant
+  Truth truth;
   std::optional<Expr> start;
+  std::optional<NodeId> start_node;
   bool in_declaration = false;  // so it may use only what is declared above it
 };
 
@@ -158,7 +170,9 @@ struct Model {
 
   std::vector<Parameter> parameters;
   std::vector<Site> sites;
-  std::vector<std::string> notes;  // such as the pairs that a `*` skipped
+  std::vector<Expr> features;          // what a search builds on, defaults applied
+  std::vector<std::string> functions;  // and what it may apply
+  std::vector<std::string> notes;      // such as the pairs that a `*` skipped
 
   bool is_policy() const { return parameters.empty(); }
   // Whether rules read past outputs, which makes every figure one step ahead.

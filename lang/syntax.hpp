@@ -50,6 +50,9 @@ Expr call_expr(std::string function, std::vector<Expr> args);
 // The value of a number or of its negation.
 std::optional<double> literal_value(const Expr& expr);
 
+// The first `?` or `??` in it, or null.
+const Expr* first_hole(const Expr& expr);
+
 // name [unit] from "column" missing codes = values
 struct Item {
   Word name;
@@ -98,14 +101,28 @@ struct Statement {
   }
 };
 
+// Calls `visit` on each of the statement's expressions, but not on their parts.
+template <class AnyStatement, class Visit>
+void each_expr(AnyStatement& statement, Visit visit) {
+  for (auto& value : statement.head.values) visit(value);
+  for (auto& item : statement.items) {
+    for (auto& value : item.values) visit(value);
+  }
+}
+
+const Expr* first_hole(const Statement& statement);
+
+// Whether the statement is a rule that names, or by `*` matches, this pair of different actions.
+bool matches(const Statement& rule, std::string_view from, std::string_view to);
+
 struct Program {
   std::shared_ptr<const Source> source;
   std::vector<Statement> statements;
 };
 
 // Throws UserError. `path` names the text in messages, and `use "file"` is relative to it.
-Program parse(std::string text, std::string path = "<text>");
-Program parse_file(const std::string& path);
+Program parse(std::string text, std::string path = "<text>", size_t origin = 0);
+Program parse_file(const std::string& path, size_t origin = 0);
 
 // The canonical layout, comments kept.
 std::string print(const Program& program);

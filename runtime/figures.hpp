@@ -23,12 +23,18 @@ struct Figures {
   std::vector<std::pair<std::string, double>> kappa;
   std::vector<std::vector<size_t>> confusion;  // [label][likeliest action of the rules alone]
   std::vector<std::string> warnings;
+
+  // Those of the five means that are present, by name.
+  std::vector<std::pair<std::string, double>> means() const;
 };
 
 Figures figures(const Model& model, const Table& table, const Replay& replay);
 
+// The probability that learning grants a switch which the rules make impossible.
+inline constexpr double impossible_switch = 1e-12;
+
 // The total log-likelihood of the outputs and the labels together, which learning maximizes. A
-// labelled switch that the rules make impossible costs a fixed penalty.
+// labelled switch that the rules make impossible costs that fixed penalty.
 double joint_log_likelihood(const Model& model, const Table& table, const Replay& replay);
 
 }  // namespace pilot

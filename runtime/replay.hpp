@@ -17,6 +17,9 @@ struct Replay {
 };
 
 // Throws UserError at an output that no action's family can produce.
+void check_outputs(const Model& model, const Table& table);
+
+// Checks the outputs first.
 Replay replay(const Model& model, const Table& table, std::span<const double> parameters = {});
 
 // The probabilities of Model::first.

@@ -1,0 +1,10 @@
+# Each source here is one program, bench_NAME.
+add_custom_target(benchmarks)
+add_dependencies(benchmarks pilot)
+file(GLOB programs CONFIGURE_DEPENDS *.cpp)
+foreach(source IN LISTS programs)
+  cmake_path(GET source STEM name)
+  add_executable(bench_${name} ${source})
+  target_link_libraries(bench_${name} PRIVATE pilot_runtime fmt::fmt TBB::tbb ${CMAKE_DL_LIBS})
+  add_dependencies(benchmarks bench_${name})
+endforeach()

@@ -1,0 +1,55 @@
+// What an expression stands for while a program is checked: a node of the graph, with its type.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "lang/model.hpp"
+
+namespace pilot {
+
+struct Value {
+  enum class Kind {
+    Number,
+    Condition,
+    Text,
+    Object,
+    Objects,
+    Open,  // a `??`, which its use makes a number or a condition
+  };
+  using Fields = std::map<std::string, Value>;
+
+  Kind kind = Kind::Number;
+  Span span;
+
+  NodeId node = 0;
+  Unit unit;
+  bool bare = false;                // made of numbers without units only
+  bool wild = false;                // made from a `??`, so its unit is not known yet
+  std::optional<size_t> parameter;  // if it is a `?` itself
+  std::optional<size_t> column;     // if it is a column, or its past, which may hold text
+
+  Skeleton skeleton;  // a condition; `given` always holds its probability
+  bool certain = true;
+  std::vector<HoleKey> softened_by;  // holes that can be made certain, if need be
+  std::vector<size_t> comparisons;   // in Lowering::comparisons
+  size_t size = 0;
+
+  std::string text;  // a text, or the name of a set of objects
+  std::shared_ptr<const Fields> fields;
+
+  Truth truth() const { return skeleton.given; }
+};
+
+inline Value number_value(NodeId node, Unit unit = {}, bool bare = false) {
+  return {.node = node, .unit = std::move(unit), .bare = bare};
+}
+
+inline Value condition_value(Truth truth, bool certain = true) {
+  return {.kind = Value::Kind::Condition, .skeleton = {.given = truth}, .certain = certain};
+}
+
+}  // namespace pilot

@@ -1,0 +1,45 @@
+#include "lang/model.hpp"
+
+#include <algorithm>
+
+namespace pilot {
+namespace {
+
+std::vector<NodeId> secret_nodes(const Model& model) {
+  std::vector<NodeId> secrets;
+  for (NodeId id = 0; id < model.graph.size(); ++id) {
+    const Node& node = model.graph[id];
+    const bool secret_column = node.op == Op::Column && node.index() < model.columns.size() &&
+                               model.columns[node.index()].secret;
+    if (node.op == Op::Output || secret_column) secrets.push_back(id);
+  }
+  return secrets;
+}
+
+}  // namespace
+
+bool Model::reads_past_outputs() const {
+  std::vector<NodeId> roots;
+  for (const Rule& rule : rules) roots.push_back(rule.fires.p);
+  const std::vector<NodeId> read = graph.needed(roots);
+  return std::ranges::any_of(secret_nodes(*this),
+                             [&](NodeId id) { return std::ranges::binary_search(read, id); });
+}
+
+std::vector<bool> Model::late_nodes() const { return graph.reads_now(secret_nodes(*this)); }
+
+size_t Model::size() const {
+  size_t total = 0;
+  for (const Rule& rule : rules) total += rule.size;
+  return total;
+}
+
+const NamedValue* Model::find(std::string_view name) const {
+  const NamedValue* found = nullptr;
+  for (const NamedValue& value : values) {
+    if (value.name == name && (found == nullptr || value.own)) found = &value;
+  }
+  return found;
+}
+
+}  // namespace pilot
