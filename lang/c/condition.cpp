@@ -1,0 +1,85 @@
+#include "lang/c/condition.hpp"
+
+#include <fmt/core.h>
+
+#include <optional>
+#include <string_view>
+#include <utility>
+
+namespace pilot::c {
+namespace {
+
+class Recognizer {
+ public:
+  Recognizer(const Graph& graph, const std::vector<bool>& flags) : graph_(graph), flags_(flags) {}
+
+  Condition recognize(Truth truth) {
+    const auto [p, q] = truth;
+    if (flags_[p] || is(p, 0) || is(p, 1)) return {"certain", {}, {p}};
+    if (graph_[p].op == Op::Sigmoid) return {"soft", {}, {graph_[p].args[0]}};
+    if (graph_[q].op == Op::Sigmoid) return {"not", {recognize({q, p})}, {}};
+    if (is_complement(q, p)) return {"chance", {}, {p}};
+    if (is_complement(p, q)) return {"not", {recognize({q, p})}, {}};
+    if (connectives_left_ > 0) {
+      --connectives_left_;
+      if (const auto both = conjuncts({p, q})) {
+        return {"and", {recognize(both->first), recognize(both->second)}, {}};
+      }
+      if (const auto neither = conjuncts({q, p})) {
+        const auto [a, b] = *neither;
+        return {"or", {recognize({a.q, a.p}), recognize({b.q, b.p})}, {}};
+      }
+    }
+    return {"odds", {}, {p, q}};
+  }
+
+ private:
+  bool is(NodeId id, double value) const { return graph_.constant_value(id) == value; }
+
+  bool is_complement(NodeId q, NodeId p) const {
+    if (const auto constant = graph_.constant_value(p)) return is(q, 1 - *constant);
+    return graph_[q].op == Op::Sub && is(graph_[q].args[0], 1) && graph_[q].args[1] == p;
+  }
+
+  // The a and b for which p = a.p * b.p and q = a.q + a.p * b.q, as conjunction() makes them.
+  std::optional<std::pair<Truth, Truth>> conjuncts(Truth truth) const {
+    const Node& product = graph_[truth.p];
+    const Node& sum = graph_[truth.q];
+    if (product.op != Op::Mul || sum.op != Op::Add) return {};
+    const Node& term = graph_[sum.args[1]];
+    if (term.op != Op::Mul || term.args[0] != product.args[0]) return {};
+    return std::pair{Truth{product.args[0], sum.args[0]}, Truth{product.args[1], term.args[1]}};
+  }
+
+  const Graph& graph_;
+  const std::vector<bool>& flags_;
+  // A tree repeats what the graph shares, so it could be exponentially larger.
+  size_t connectives_left_ = 32;
+};
+
+}  // namespace
+
+Condition recognize(const Graph& graph, const std::vector<bool>& flags, Truth truth) {
+  return Recognizer(graph, flags).recognize(truth);
+}
+
+void add_roots(const Condition& condition, std::vector<NodeId>& roots) {
+  roots.insert(roots.end(), condition.arguments.begin(), condition.arguments.end());
+  for (const Condition& part : condition.parts) add_roots(part, roots);
+}
+
+std::string spell(const Condition& condition, Block& block, size_t indent) {
+  constexpr size_t longest_line = 70;
+  const Type type = condition.helper == std::string_view("certain") ? Type::Flag : Type::Real;
+  std::vector<std::string> arguments;
+  for (const NodeId id : condition.arguments) arguments.push_back(block.value(id, type));
+  for (const Condition& part : condition.parts) arguments.push_back(spell(part, block, indent + 4));
+  if (arguments.size() == 1) return fmt::format("${}({})", condition.helper, arguments[0]);
+  if (indent + arguments[0].size() + arguments[1].size() <= longest_line) {
+    return fmt::format("${}({}, {})", condition.helper, arguments[0], arguments[1]);
+  }
+  return fmt::format("${0}(\n{1}{2},\n{1}{3})", condition.helper, std::string(indent + 4, ' '),
+                     arguments[0], arguments[1]);
+}
+
+}  // namespace pilot::c

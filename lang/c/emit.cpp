@@ -1,0 +1,45 @@
+#include "lang/c/emit.hpp"
+
+#include <filesystem>
+
+#include "lang/c/logic.hpp"
+#include "lang/c/templates.hpp"
+#include "lang/c/writer.hpp"
+
+namespace pilot {
+namespace {
+
+std::string header(const Model& policy, const COptions& options, c::Expander& out) {
+  const Model model = c::with_plain_logic(policy);
+  const c::Sections sections(model);
+  const c::Plan plan(model, sections.graph, sections.all(), options.single);
+  c::write_functions(plan, sections, c::write_declarations(plan, out), out);
+  const std::string opening = out.expand(c::templates::opening);
+  const std::string functions = out.expand(c::templates::functions);
+  return opening + out.helpers() + functions;
+}
+
+}  // namespace
+
+std::string c_name(const std::string& path) {
+  std::string name = c::identifier(std::filesystem::path(path).stem().string());
+  // C keeps names that start with `_` for itself, and C++ those that hold two in a row.
+  name.erase(0, name.find_first_not_of('_'));
+  name.erase(name.find_last_not_of('_') + 1);
+  if (name.empty()) return "policy";
+  return name[0] <= '9' ? "policy_" + name : name;
+}
+
+std::string emit_c(const Model& model, const COptions& options) {
+  c::Expander out(options.name, options.single);
+  return header(model, options, out);
+}
+
+std::string emit_c_library(const Model& model, const COptions& options) {
+  c::Expander out(options.name, options.single);
+  const std::string body = header(model, options, out);
+  return out.expand(c::templates::library_opening) + body +
+         out.expand(c::templates::library_functions);
+}
+
+}  // namespace pilot

@@ -1,0 +1,194 @@
+// The small C functions that a header holds only if its policy calls them. They repeat, operation
+// for operation, lang/arithmetic.hpp and runtime/memory.hpp.
+#include "lang/c/templates.hpp"
+
+namespace pilot::c::templates {
+
+const std::map<std::string, std::string_view>& helpers() {
+  static const std::map<std::string, std::string_view> all = {
+      {"min", R"c(
+static inline ${real} ${self}(${real} a, ${real} b) { return a < b || isnan(a) ? a : b; }
+)c"},
+      {"max", R"c(
+static inline ${real} ${self}(${real} a, ${real} b) { return a > b || isnan(a) ? a : b; }
+)c"},
+      {"hypot", R"c(
+static inline ${real} ${self}(${real} a, ${real} b) {
+  return isunordered(a, b) ? a + b : hypot${f}(a, b);
+}
+)c"},
+      {"sigmoid", R"c(
+static inline ${real} ${self}(${real} z) { return isnan(z) ? 0 : 1 / (1 + exp${f}(-z)); }
+)c"},
+      {"fill", R"c(
+static inline void ${self}(${real} *values, uint32_t n, ${real} x) {
+  for (uint32_t i = 0; i < n; ++i) values[i] = x;
+}
+)c"},
+      {"store", R"c(
+/* Overwrites the oldest value in a ring of n. */
+static inline void ${self}(${real} *ring, uint32_t *next, uint32_t n, ${real} x) {
+  ring[*next] = x;
+  *next = *next + 1 == n ? 0 : *next + 1;
+}
+)c"},
+      {"held", R"c(
+static inline ${real} ${self}(${real} *frames, int condition) {
+  return *frames = condition ? *frames + 1 : 0;
+}
+)c"},
+      {"mean", R"c(
+/* The mean of the present values among the last n. Slot n sums the values since the ring last
+   filled, and slot i the older ones from i on; the n + 1 slots after those hold the counts. */
+static inline ${real} ${self}(${real} *sums, uint32_t *next, uint32_t n, ${real} x) {
+  ${real} *counts = sums + n + 1;
+  const uint32_t at = *next;
+  sums[at] = isnan(x) ? 0 : x;
+  counts[at] = isnan(x) ? 0.0${f} : 1.0${f};
+  sums[n] = at == 0 ? sums[at] : sums[n] + sums[at];
+  counts[n] = at == 0 ? counts[at] : counts[n] + counts[at];
+  *next = at + 1 < n ? at + 1 : 0;
+  if (at + 1 < n) return (sums[at + 1] + sums[n]) / (counts[at + 1] + counts[n]);
+  for (uint32_t i = n - 1; i > 0; --i) {
+    sums[i - 1] += sums[i];
+    counts[i - 1] += counts[i];
+  }
+  return sums[n] / counts[n];
+}
+)c"},
+      {"highest", R"c(
+/* The highest of the present values among the last n. Slot n holds the highest since the ring last
+   filled, and slot i that of the older ones from i on. */
+static inline ${real} ${self}(${real} *ring, uint32_t *next, uint32_t n, ${real} x) {
+  const uint32_t at = *next;
+  ring[at] = x;
+  if (at == 0 || x > ring[n] || isnan(ring[n])) ring[n] = x;
+  *next = at + 1 < n ? at + 1 : 0;
+  if (at + 1 < n) return ring[n] > ring[at + 1] || isnan(ring[at + 1]) ? ring[n] : ring[at + 1];
+  for (uint32_t i = n - 1; i > 0; --i) {
+    if (ring[i] > ring[i - 1] || isnan(ring[i - 1])) ring[i - 1] = ring[i];
+  }
+  return ring[n];
+}
+)c"},
+      {"lowest", R"c(
+static inline ${real} ${self}(${real} *ring, uint32_t *next, uint32_t n, ${real} x) {
+  return -$highest${variant}(ring, next, n, -x);
+}
+)c"},
+      {"truth", R"c(
+/* A condition's probability and, kept apart so that nothing cancels, its complement. */
+typedef struct {
+  ${real} p, q;
+} ${self};
+)c"},
+      {"odds", R"c(
+static inline $truth ${self}(${real} p, ${real} q) {
+  const $truth truth = {p, q};
+  return truth;
+}
+)c"},
+      {"certain", R"c(
+static inline $truth ${self}(int holds) { return holds ? $odds(1, 0) : $odds(0, 1); }
+)c"},
+      {"soft", R"c(
+/* z is how far a value is past its threshold, in widths. */
+static inline $truth ${self}(${real} z) {
+  const ${real} against = exp${f}(-z);
+  return isnan(z) ? $odds(0, 1) : $odds(1 / (1 + against), 1 / (1 + 1 / against));
+}
+)c"},
+      {"chance", R"c(
+static inline $truth ${self}(${real} p) { return $odds(p, 1 - p); }
+)c"},
+      {"not", R"c(
+static inline $truth ${self}($truth a) { return $odds(a.q, a.p); }
+)c"},
+      {"and", R"c(
+static inline $truth ${self}($truth a, $truth b) {
+  return $odds(a.p * b.p, a.q + a.p * b.q);
+}
+)c"},
+      {"or", R"c(
+static inline $truth ${self}($truth a, $truth b) {
+  return $odds(a.p + a.q * b.p, a.q * b.q);
+}
+)c"},
+      {"rule", R"c(
+typedef struct {
+  int to;
+  $truth fires;
+} ${self};
+)c"},
+      {"switch_to", R"c(
+static inline $rule ${self}(int to, $truth fires) {
+  const $rule rule = {to, fires};
+  return rule;
+}
+)c"},
+      {"log_add", R"c(
+/* log(exp(a) + exp(b)) */
+static inline ${real} ${self}(${real} a, ${real} b) {
+  const ${real} high = a > b ? a : b, low = a > b ? b : a;
+  return low > high - 40 ? high + log1p${f}(exp${f}(low - high)) : high;
+}
+)c"},
+      {"likeliest", R"c(
+/* Ties go to the action declared first. */
+static inline $action ${self}(const ${real} *p) {
+  int best = 0;
+  for (int i = 1; i < ${count}; ++i) best = p[i] > p[best] ? i : best;
+  return ($action)best;
+}
+)c"},
+      {"pick", R"c(
+/* Draws an action by u in [0, 1); never one with no weight. */
+static inline $action ${self}(const ${real} *weights, ${real} u) {
+  ${real} total = 0, below = 0;
+  int last = 0;
+  for (int i = 0; i < ${count}; ++i) total += weights[i];
+  for (int i = 0; i < ${count}; ++i) {
+    if (weights[i] == 0) continue;
+    below += weights[last = i];
+    if (u * total < below) break;
+  }
+  return ($action)last;
+}
+)c"},
+      {"average", R"c(
+static inline ${real} ${self}(const ${real} *weights, const ${real} *values) {
+  ${real} sum = 0, total = 0;
+  for (int i = 0; i < ${count}; ++i) {
+    if (weights[i] > 0) sum += weights[i] * values[i];
+    total += weights[i];
+  }
+  return sum / total;
+}
+)c"},
+      {"average_angle", R"c(
+/* The direction of the weighted sum of unit vectors. `unit` is the angles' unit in radians. */
+static inline ${real} ${self}(const ${real} *weights, const ${real} *angles, ${real} unit) {
+  ${real} x = 0, y = 0;
+  for (int i = 0; i < ${count}; ++i) {
+    if (weights[i] == 0) continue;
+    x += weights[i] * cos${f}(angles[i] * unit);
+    y += weights[i] * sin${f}(angles[i] * unit);
+  }
+  return atan2${f}(y, x) / unit;
+}
+)c"},
+      {"uniform", R"c(
+/* A draw in (0, 1), by SplitMix64. */
+static inline ${real} ${self}(uint64_t *rng) {
+  uint64_t z = *rng += UINT64_C(0x9E3779B97F4A7C15);
+  z = (z ^ (z >> 30)) * UINT64_C(0xBF58476D1CE4E5B9);
+  z = (z ^ (z >> 27)) * UINT64_C(0x94D049BB133111EB);
+!single:  return ((double)((z ^ (z >> 31)) >> 12) + 0.5) / 4503599627370496.0;
+?single:  return ((float)(uint32_t)((z ^ (z >> 31)) >> 41) + 0.5f) / 8388608.0f;
+}
+)c"},
+  };
+  return all;
+}
+
+}  // namespace pilot::c::templates

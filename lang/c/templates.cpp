@@ -1,0 +1,384 @@
+#include "lang/c/templates.hpp"
+
+namespace pilot::c::templates {
+
+const std::string_view public_names =
+    "action action_count action_name frame outputs state init empty_frame step decide act record "
+    "predict simulate transitions every API state_size column_names action_names run";
+
+const std::string_view opening = R"c(/* ${prefix}: a policy exported by pilot.
+ * C99 or C++; it needs only libm (-lm), allocates nothing and has no globals.
+?single: * It computes in single precision.
+ *
+ *   $state s;
+ *   $init(&s);  // at the start of each episode
+ *   $frame f = $empty_frame();
+?columns: *   f.${example_field} = 3.0;  // what is not set is missing
+ *
+ * Then call one of these on each frame:
+ *
+ *   $step(&s, &f)            watches an agent: its likeliest action, and s.p[] for all
+ *   $decide(&s, &f)          is the agent: commits to the likeliest action
+ *   $act(&s, &f, u)          the same, drawing the action by u in [0, 1)
+?observed: *   $predict(&s, &f)         watches an agent: the outputs to expect on this frame
+ *   $simulate(&s, &f, &rng)  draws the action and the outputs
+?late: *
+?late: * Except after step and simulate, then put the outputs in f and call $record(&s, &f).
+?every: *
+?every: * Probabilities and windows are per frame: give it one frame every ${every_text}.
+ */
+#ifndef PILOT_${prefix}_INCLUDED
+#define PILOT_${prefix}_INCLUDED
+
+#include <math.h>
+#include <stdint.h>
+#include <string.h>
+
+#if defined(__FAST_MATH__) || (defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__)
+#error "NaN marks a missing value here: compile this without -ffast-math and -ffinite-math-only"
+#endif
+
+/* A fused multiply-add rounds differently, which can carry a value across a threshold. */
+#if defined(__clang__)
+#pragma STDC FP_CONTRACT OFF
+#pragma clang diagnostic push
+#pragma clang diagnostic ignored "-Wunused-function"
+#elif defined(__GNUC__)
+#pragma GCC push_options
+#pragma GCC optimize("fp-contract=off", "no-tree-vectorize")
+#endif
+
+#ifndef $API
+#define $API static inline
+#endif
+?every:
+?every:/* The time from one frame to the next, ${every_text}. */
+?every:#define $every ${every}
+
+typedef enum {
+${actions}
+} $action;
+
+enum { $action_count = ${count} };
+${text_codes}
+
+/* One row of data. NAN is missing. */
+typedef struct {
+${frame_fields}
+} $frame;
+?observed:
+?observed:typedef struct {
+?observed:${output_fields}
+?observed:} $outputs;
+
+/* What is worked out once a frame. */
+typedef struct {
+  int first; /* whether this is the episode's first frame */
+${value_fields}
+} $values;
+
+typedef struct {
+  ${real} p[${count}]; /* each action's probability */
+  $action action; /* the likeliest */
+  $values now;
+
+  /* The rest is private. */
+?observed:  ${real} log_p[${count}]; /* stands in for a p under ${small}, which may have underflowed */
+?observed:  int committed;
+?late:  int awaits_outputs;
+  int started;
+?memory:  struct {
+?memory:${memory_fields}
+?memory:  } past;
+} $state;
+)c";
+
+const std::string_view functions = R"c(
+$API const char *$action_name($action action) {
+  static const char *const names[] = {
+${action_names}
+  };
+  return names[action];
+}
+${text_lookups}
+
+$API $frame $empty_frame(void) {
+  $frame f;
+${empty_frame}
+  return f;
+}
+
+$API void $init($state *s) {
+  memset(s, 0, sizeof *s);
+${init}
+}
+?late:
+?late:/* Works out what depends on the frame's outputs, and keeps what later frames need of it. */
+?observed:static inline void $read_outputs($state *s, const $frame *f, const $outputs *drawn) {
+?late:!observed:static inline void $read_outputs($state *s, const $frame *f) {
+?late:${read_outputs}
+?late:  s->awaits_outputs = 0;
+?late:}
+
+/* Starts a frame: works out what is known before its outputs are. */
+static inline void $read_inputs($state *s, const $frame *f) {
+  $values *v = &s->now;
+?late:  if (s->awaits_outputs) { /* the last frame's never came, so they are missing */
+?late:    const $frame none = $empty_frame();
+?late:    $read_outputs(s, &none${nothing_drawn});
+?late:  }
+?late:  s->awaits_outputs = 1;
+  v->first = !s->started;
+  s->started = 1;
+${read_inputs}
+}
+${rules}
+
+/* Fills in the rules out of an action, in the order they are tried, and gives their number. */
+static inline int $rules_from(const $values *v, int from, $rule *rules) {
+?rules:  switch (from) {
+?rules:${dispatch}
+?rules:    default: return 0;
+?rules:  }
+!rules:  (void)v, (void)from, (void)rules;
+!rules:  return 0;
+}
+
+/* Shares out an action's `mass`, adding to `to`. The first rule that fires decides. */
+static inline void $share(const $rule *rules, int n, int from, ${real} mass, ${real} *to) {
+  for (int r = 0; r < n; ++r) {
+    to[rules[r].to] += mass * rules[r].fires.p;
+    mass *= rules[r].fires.q;
+  }
+  to[from] += mass;
+}
+
+/* Sets to[a] to the probability that action a follows `from` on the latest frame. */
+$API void $transitions(const $state *s, $action from, ${real} *to) {
+  $rule rules[${most_rules}];
+  for (int i = 0; i < ${count}; ++i) to[i] = 0;
+!start:  if (s->now.first) { /* the rules apply from the second frame */
+!start:${first_frame}
+!start:    return;
+!start:  }
+  const int n = $rules_from(&s->now, (int)from, rules);
+  $share(rules, n, (int)from, 1, to);
+}
+?observed:
+?observed:/* $share in logarithms, for the actions whose sum in `to` came out too small to trust. */
+?observed:static inline void $share_logs(const $state *s, const $rule *rules, int n, int from,
+?observed:    const ${real} *to, ${real} *log_to) {
+?observed:  int needed = to[from] < ${small};
+?observed:  for (int r = 0; r < n; ++r) needed |= to[rules[r].to] < ${small} && rules[r].fires.p > 0;
+?observed:  if (!needed) return;
+?observed:  ${real} mass = s->p[from] < ${small} ? s->log_p[from] : log${f}(s->p[from]);
+?observed:  for (int r = 0; r < n; ++r) {
+?observed:    const int target = rules[r].to;
+?observed:    if (to[target] < ${small} && rules[r].fires.p > 0) {
+?observed:      log_to[target] = $log_add(log_to[target], mass + log${f}(rules[r].fires.p));
+?observed:    }
+?observed:    if (rules[r].fires.q == 0) return;
+?observed:    if (rules[r].fires.q < 1) mass += log${f}(rules[r].fires.q);
+?observed:  }
+?observed:  log_to[from] = $log_add(log_to[from], mass);
+?observed:}
+?observed:
+?observed:/* Later outputs can revive an action, however unlikely, as long as this holds. */
+?observed:static inline int $in_reach(const $state *s, int i) {
+?observed:  return s->p[i] >= ${small} || s->log_p[i] > -INFINITY;
+?observed:}
+
+/* Carries the belief through this frame's rules. */
+static inline void $advance($state *s) {
+!start:  if (s->now.first) return;
+!observed:  $rule rules[${most_rules}];
+!observed:  ${real} next[${count}] = {0}, total = 0;
+!observed:  for (int i = 0; i < ${count}; ++i) {
+!observed:    if (s->p[i] < ${negligible}) continue;
+!observed:    const int n = $rules_from(&s->now, i, rules);
+!observed:    $share(rules, n, i, s->p[i], next);
+!observed:  }
+!observed:  for (int i = 0; i < ${count}; ++i) total += next[i];
+!observed:  for (int i = 0; i < ${count}; ++i) s->p[i] = next[i] / total;
+?observed:  $rule rules[${count}][${most_rules}];
+?observed:  ${real} next[${count}] = {0}, log_next[${count}];
+?observed:  int n[${count}];
+?observed:  for (int i = 0; i < ${count}; ++i) {
+?observed:    n[i] = $in_reach(s, i) ? $rules_from(&s->now, i, rules[i]) : 0;
+?observed:    $share(rules[i], n[i], i, s->p[i], next);
+?observed:    log_next[i] = -INFINITY;
+?observed:  }
+?observed:  for (int i = 0; i < ${count}; ++i) {
+?observed:    if ($in_reach(s, i)) $share_logs(s, rules[i], n[i], i, next, log_next);
+?observed:  }
+?observed:  memcpy(s->p, next, sizeof next);
+?observed:  memcpy(s->log_p, log_next, sizeof log_next);
+?observed:  s->committed = 0;
+}
+?observed:
+?observed:/* Sets e[a] to the log-density of the frame's outputs under action a. */
+?observed:static inline void $log_densities(const $values *v, ${real} *e) {
+?observed:${log_densities}
+?observed:}
+?observed:
+?observed:/* Weighs the belief by the frame's outputs. */
+?observed:static inline void $weigh($state *s) {
+?observed:  ${real} e[${count}], prior[${count}], densest = -INFINITY, top = -INFINITY, total = 0;
+?observed:  $log_densities(&s->now, e);
+?observed:  for (int i = 0; i < ${count}; ++i) {
+?observed:    if ($in_reach(s, i) && e[i] > densest) densest = e[i];
+?observed:  }
+?observed:  if (densest == -INFINITY) return; /* no action in reach can have made them */
+?observed:  for (int i = 0; i < ${count}; ++i) {
+?observed:    prior[i] = s->p[i] < ${small} ? 1 : s->p[i];
+?observed:    e[i] = e[i] - densest + (s->p[i] < ${small} ? s->log_p[i] : 0);
+?observed:    if (e[i] > top) top = e[i];
+?observed:  }
+?observed:  for (int i = 0; i < ${count}; ++i) {
+?observed:    e[i] -= top;
+?observed:    s->p[i] = e[i] == 0 ? prior[i] : e[i] < ${underflow} ? 0 : prior[i] * exp${f}(e[i]);
+?observed:    total += s->p[i];
+?observed:  }
+?observed:  for (int i = 0; i < ${count}; ++i) {
+?observed:    s->p[i] /= total;
+?observed:    if (s->p[i] < ${small}) s->log_p[i] = e[i] + log${f}(prior[i] / total);
+?observed:  }
+?observed:}
+?observed:
+?observed:/* Takes the weight from each action whose distributions have a missing parameter, unless that
+?observed:   would leave none. */
+?observed:static inline void $keep_usable(const $values *v, ${real} *weights) {
+?observed:  ${real} kept[${count}], total = 0;
+?observed:${usable}
+?observed:  for (int i = 0; i < ${count}; ++i) total += kept[i];
+?observed:  if (total > 0) memcpy(weights, kept, sizeof kept);
+?observed:}
+?observed:
+?observed:static inline $outputs $expected(const $values *v, const ${real} *weights) {
+?observed:  $outputs out;
+?observed:  ${real} means[${count}];
+?observed:${expected}
+?observed:  return out;
+?observed:}
+?observed:
+?observed:static inline $outputs $draw(const $values *v, $action action, uint64_t *rng) {
+?observed:  $outputs out;
+?observed:${draw}
+?observed:  return out;
+?observed:}
+
+static inline $action $commit($state *s, $action action) {
+  for (int i = 0; i < ${count}; ++i) s->p[i] = 0;
+?observed:  for (int i = 0; i < ${count}; ++i) s->log_p[i] = -INFINITY;
+?observed:  s->committed = 1;
+  s->p[action] = 1;
+  return s->action = action;
+}
+
+/* Ends a frame by taking its outputs from f. If it is not called, they are missing. */
+$API void $record($state *s, const $frame *f) {
+!late:  (void)s, (void)f; /* this policy has no use for them */
+?late:  if (!s->awaits_outputs) return;
+?late:  $read_outputs(s, f${nothing_drawn});
+?observed:  if (s->committed) return;
+?observed:  $weigh(s);
+?observed:  s->action = $likeliest(s->p);
+}
+
+/* Watches a whole frame, as `pilot run` does. */
+$API $action $step($state *s, const $frame *f) {
+  $read_inputs(s, f);
+  $advance(s);
+?late:  $record(s, f);
+?observed:  return s->action;
+!observed:  return s->action = $likeliest(s->p);
+}
+
+$API $action $decide($state *s, const $frame *f) {
+  ${real} to[${count}];
+  $read_inputs(s, f);
+  $transitions(s, s->action, to);
+  return $commit(s, $likeliest(to));
+}
+
+$API $action $act($state *s, const $frame *f, double u) {
+  ${real} to[${count}];
+  $read_inputs(s, f);
+  $transitions(s, s->action, to);
+  return $commit(s, $pick(to, ${narrow}u));
+}
+?observed:
+?observed:/* The first half of $step; $record is the second. */
+?observed:$API $outputs $predict($state *s, const $frame *f) {
+?observed:  ${real} weights[${count}];
+?observed:  $read_inputs(s, f);
+?observed:  $advance(s);
+?observed:  s->action = $likeliest(s->p);
+?observed:  memcpy(weights, s->p, sizeof weights);
+?observed:  $keep_usable(&s->now, weights);
+?observed:  return $expected(&s->now, weights);
+?observed:}
+
+/* A whole frame, with the outputs written into f. Any number in *rng is a seed. */
+$API $action $simulate($state *s, $frame *f, uint64_t *rng) {
+  ${real} to[${count}];
+  $read_inputs(s, f);
+  $transitions(s, s->action, to);
+?observed:  $keep_usable(&s->now, to);
+  $commit(s, $pick(to, $uniform(rng)));
+?observed:  const $outputs drawn = $draw(&s->now, s->action, rng);
+?observed:${write_drawn}
+?observed:  $read_outputs(s, f, &drawn);
+?late:!observed:  $read_outputs(s, f);
+  return s->action;
+}
+
+#if defined(__clang__)
+#pragma clang diagnostic pop
+#pragma STDC FP_CONTRACT DEFAULT
+#elif defined(__GNUC__)
+#pragma GCC pop_options
+#endif
+
+#endif
+)c";
+
+const std::string_view library_opening = "#define $API extern\n";
+
+const std::string_view library_functions = R"c(
+size_t $state_size(void) { return sizeof($state); }
+
+/* The names of the frame's fields, and of the actions, each in order and ended by a null. */
+const char *const *$column_names(void) {
+  static const char *const names[] = {${column_names}NULL};
+  return names;
+}
+
+const char *const *$action_names(void) {
+  static const char *const names[] = {
+${action_names}
+      NULL};
+  return names;
+}
+
+/* $step on each row of the columns, of which a null one is all missing. For each frame it writes
+   the action, the belief and the matrix of $transitions, wherever the pointer is not null. */
+void $run($state *s, const double *const *columns, size_t frames, int32_t *actions, double *p,
+    double *transitions) {
+  $frame f = $empty_frame();
+!columns:  (void)columns;
+  for (size_t t = 0; t < frames; ++t) {
+${fill_frame}
+    $step(s, &f);
+    if (actions) actions[t] = (int32_t)s->action;
+    for (int i = 0; p && i < ${count}; ++i) *p++ = s->p[i];
+    for (int i = 0; transitions && i < ${count}; ++i) {
+      ${real} to[${count}];
+      $transitions(s, ($action)i, to);
+      for (int j = 0; j < ${count}; ++j) *transitions++ = to[j];
+    }
+  }
+}
+)c";
+
+}  // namespace pilot::c::templates
