@@ -1,0 +1,111 @@
+#include "runtime/export/verify.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "lang/c/emit.hpp"
+#include "runtime/export/probes.hpp"
+#include "runtime/parallel.hpp"
+
+namespace pilot {
+namespace {
+
+// Probes hold outputs that no family can produce. The engine would refuse them in data, but C has
+// to carry on, so only the evidence is kept.
+Replay replay_unchecked(Model model, const Table& table) {
+  for (Output& output : model.outputs) output.observations.clear();
+  return replay(model, table);
+}
+
+double largest_difference(std::span<const double> expected, const double* found) {
+  double largest = 0;
+  for (size_t i = 0; i < expected.size(); ++i) {
+    const double difference = std::fabs(expected[i] - found[i]);
+    largest = std::isnan(difference) ? infinity : std::max(largest, difference);
+  }
+  return largest;
+}
+
+}  // namespace
+
+Reference::Reference(const Model& model, const Table& table)
+    : model_(model),
+      table_(table),
+      replay_(replay_unchecked(model, table)),
+      beliefs_(infer(model, table, replay_, Mode::Filter)),
+      edges_(model.actions.size()) {
+  for (size_t r = 0; r < model.rules.size(); ++r) {
+    const Rule& rule = model.rules[r];
+    edges_[rule.from].push_back(
+        {0, static_cast<uint32_t>(rule.to), replay_.fires[r].data(), replay_.passes[r].data()});
+  }
+}
+
+void Reference::transitions(size_t frame, bool first, std::vector<double>& matrix) const {
+  const size_t actions = model_.actions.size();
+  if (first && !model_.start) {
+    for (size_t i = 0; i < matrix.size(); ++i) matrix[i] = replay_.first[i % actions];
+    return;
+  }
+  std::ranges::fill(matrix, 0);
+  for (size_t from = 0; from < actions; ++from) {
+    double staying = 1;
+    advance<double, double>(edges_[from], frame, &staying, &matrix[from * actions]);
+    matrix[from * actions + from] += staying;
+  }
+}
+
+Agreement Reference::compare(CompiledPolicy& compiled) const {
+  constexpr size_t batch = 256;
+  const size_t count = model_.actions.size();
+  std::vector<int32_t> actions(batch);
+  std::vector<double> p(batch * count);
+  std::vector<double> matrices(batch * count * count);
+  std::vector<double> matrix(count * count);
+  Agreement agreement{.frames = table_.frames()};
+  for (const Episode& episode : table_.episodes) {
+    compiled.start_episode();
+    for (size_t t = episode.begin; t < episode.end; ++t) {
+      const size_t i = (t - episode.begin) % batch;
+      if (i == 0) {
+        compiled.run(table_, t, std::min(batch, episode.end - t), actions.data(), p.data(),
+                     matrices.data());
+      }
+      transitions(t, t == episode.begin, matrix);
+      const std::span<const double> belief = beliefs_.at(t);
+      const double difference = std::max(largest_difference(belief, &p[i * count]),
+                                         largest_difference(matrix, &matrices[i * matrix.size()]));
+      if (difference > agreement.largest_difference) {
+        agreement.largest_difference = difference;
+        agreement.worst_frame = t;
+      }
+      const double lead = belief[beliefs_.likeliest(t)] - belief[static_cast<size_t>(actions[i])];
+      if (lead > export_tolerance) ++agreement.other_actions;
+    }
+  }
+  return agreement;
+}
+
+Verification verify_export(const Model& model, const Table& data, const std::string& name) {
+  const Probes probes = make_probes(model, data);
+  const Reference on_data(model, data);
+  const Reference on_probes(model, probes.table);
+  Verification result{{{false, ""}, {false, "-O3 -march=native"}, {true, "-O3 -march=native"}},
+                      probes.comparisons,
+                      probes.comparisons_reached};
+  parallel_for(result.builds.size(), [&](size_t i) {
+    Verification::Build& build = result.builds[i];
+    const std::string source = emit_c_library(model, {name, build.single});
+    CompiledPolicy compiled(model, SharedLibrary(build_library(source, build.flags)), name);
+    build.data = on_data.compare(compiled);
+    build.probes = on_probes.compare(compiled);
+    if (build.single || (build.data.holds() && build.probes.holds())) return;
+    build.fault = build.data.holds() ? probes.table.episode_of(build.probes.worst_frame).name
+                                     : data.place(build.data.worst_frame);
+  });
+  return result;
+}
+
+}  // namespace pilot
