@@ -1,0 +1,112 @@
+// Properties of random policies.
+#include <fmt/core.h>
+
+#include <cstdlib>
+#include <set>
+
+#include "lang/c/emit.hpp"
+#include "lang/check/builtins.hpp"
+#include "runtime/export/probes.hpp"
+#include "runtime/export/verify.hpp"
+#include "tests/export/c_testing.hpp"
+#include "tests/support/random_program.hpp"
+
+using namespace pilot;
+using namespace pilot::test;
+
+namespace {
+
+Model random_policy(uint64_t seed) {
+  const std::string text = random_program(seed);
+  INFO(text);
+  REQUIRE(compile_error(text).empty());
+  return compile_policy(parse(text));
+}
+
+std::string name_of(uint64_t seed) { return fmt::format("p{}", seed); }
+
+// One source for many policies, since starting a compiler costs more than a policy does.
+std::string batch_source(uint64_t first, uint64_t count, bool single = false) {
+  std::string source;
+  for (uint64_t seed = first; seed < first + count; ++seed) {
+    source += emit_c_library(random_policy(seed), {name_of(seed), single});
+  }
+  return source;
+}
+
+void check_agreement(uint64_t first, uint64_t count, const std::string& flags) {
+  const SharedLibrary library(build_library(batch_source(first, count), flags + " " + strict));
+  for (uint64_t seed = first; seed < first + count; ++seed) {
+    const Model model = random_policy(seed);
+    const Table frames = random_table(model, seed);
+    CompiledPolicy compiled(model, library, name_of(seed));
+    for (const Table& table : {frames, make_probes(model, frames).table}) {
+      const Agreement found = Reference(model, table).compare(compiled);
+      INFO("seed " << seed << ", frame " << found.worst_frame << ", in "
+                   << table.episode_of(found.worst_frame).name << "\n"
+                   << random_program(seed));
+      CHECK(found.largest_difference <= 1e-12);
+      CHECK(found.other_actions == 0);
+    }
+  }
+}
+
+}  // namespace
+
+TEST_CASE("the engine and the compiled C agree on random policies") {
+  check_agreement(0, 80, "-std=c99");
+}
+
+TEST_CASE("they agree when the compiler optimizes all it can") {
+  check_agreement(100, 16, "-O3 -march=native");
+}
+
+TEST_CASE("they agree on thousands more", "[.long]") {
+  for (uint64_t first = 1000; first < 3000; first += 100) check_agreement(first, 100, "-std=c99");
+}
+
+TEST_CASE("random policies compile with no warning, as C and C++, in both precisions") {
+  const Scratch folder;
+  folder.write("all.c", batch_source(200, 40) + batch_source(240, 40, true));
+  for (const std::string& compiler : every_compiler()) {
+    const Outcome outcome =
+        shell(folder, fmt::format("{} {} -fsyntax-only all.c", compiler, strict));
+    INFO(compiler << "\n" << outcome.err.substr(0, 3000));
+    CHECK(outcome.status == 0);
+  }
+}
+
+TEST_CASE("a printed random policy reads back as the same tree") {
+  for (uint64_t seed = 0; seed < 300; ++seed) {
+    const Program program = parse(random_program(seed));
+    const std::string printed = print(program);
+    INFO(printed);
+    const Program again = parse(printed);
+    REQUIRE((again.statements == program.statements));
+    REQUIRE(print(again) == printed);
+  }
+}
+
+TEST_CASE("the policies that are compiled hold every built-in, family and primitive") {
+  std::string text;
+  std::set<Op> primitives;
+  for (uint64_t seed = 0; seed < 80; ++seed) {
+    text += random_program(seed);
+    const Model model = random_policy(seed);
+    std::vector<NodeId> roots = model.evidence;
+    for (const Rule& rule : model.rules) roots.push_back(rule.fires.p);
+    for (const NodeId id : model.graph.needed(roots)) primitives.insert(model.graph[id].op);
+    CHECK_NOTHROW(replay(model, random_table(model, seed)));
+  }
+  std::vector<std::string> names = builtin_names();
+  names.insert(names.end(),
+               {"normal", "student_t", "gamma", "lognormal", "von_mises", "bernoulli"});
+  for (const std::string& name : names) {
+    INFO(name);
+    CHECK(contains(text, name + "("));
+  }
+  for (auto op = Op::Const; op <= Op::Held; op = static_cast<Op>(static_cast<int>(op) + 1)) {
+    INFO(static_cast<int>(op));
+    CHECK(primitives.contains(op) == (op != Op::Param && op != Op::Noise && op != Op::Digamma));
+  }
+}
