@@ -146,7 +146,7 @@ class Loader {
     if (label_.empty()) return;
     file.plan.label = binding.find(label_);
     if (file.plan.label) return;
-    if (!binding.nearest(label_).empty()) throw binding.absent(label_);
+    if (binding.has_misspelling(label_)) throw binding.absent(label_);
     if (unlabelled_.files == 0) no_label_ = binding.absent(label_);
     unlabelled_.add(file.name);
   }

@@ -10,8 +10,8 @@
 #include <memory>
 
 #include "runtime/csv/scan.hpp"
+#include "runtime/csv/short_number.hpp"
 #include "runtime/csv/text.hpp"
-#include "runtime/csv/values.hpp"
 #include "runtime/load.hpp"
 
 namespace pilot {
@@ -55,7 +55,7 @@ struct Tally {
 
   void add(std::string_view cell, bool wants_values) {
     Value value;
-    if (csv::read_number(cell, value.number)) {
+    if (csv::read_cell_number(cell, value.number)) {
       if (std::isnan(value.number)) {
         ++missing;
         if (csv::is_missing(cell) || csv::caseless(cell) != "none") return;
@@ -76,7 +76,7 @@ struct Tally {
     if (!follow(value)) return;
     ++runs;
     range.add(value.number);
-    whole = whole && !(value.number != std::floor(value.number) && !std::isnan(value.number));
+    whole = whole && (value.number == std::floor(value.number) || std::isnan(value.number));
     if (wants_values) remember(value.identity, cell);
   }
 

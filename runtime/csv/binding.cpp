@@ -42,10 +42,29 @@ std::string Binding::nearest(const std::string& name) const {
   std::vector<std::string> unknown;
   for (size_t field = 0; field < header_keys_.size(); ++field) {
     const std::string& header = layout_.headers[field];
-    const bool known = std::ranges::count(name_keys_, header_keys_[field]) > 0;
-    if (!known && !header.empty() && shown(header) == '`' + header + '`') unknown.push_back(header);
+    if (!is_known(field) && shown(header) == '`' + header + '`') unknown.push_back(header);
   }
   return suggestion(name, unknown);
+}
+
+bool Binding::has_misspelling(const std::string& name) const {
+  const std::string key = header_key(name);
+  for (size_t field = 0; field < header_keys_.size(); ++field) {
+    const std::string& other = header_keys_[field];
+    const auto start = std::ranges::mismatch(key, other).in1 - key.begin();
+    const auto end =
+        std::mismatch(key.rbegin(), key.rend() - start, other.rbegin(), other.rend() - start)
+            .first -
+        key.rbegin();
+    // They differ in one place, by two letters at most, and share two at least.
+    const auto differing = std::max(std::ssize(key), std::ssize(other)) - start - end;
+    if (differing <= 2 && start + end >= 2 && !is_known(field)) return true;
+  }
+  return false;
+}
+
+bool Binding::is_known(size_t field) const {
+  return std::ranges::count(name_keys_, header_keys_[field]) > 0;
 }
 
 Fault Binding::absent(const std::string& name) const {

@@ -21,10 +21,14 @@ class Binding {
 
   // "; did you mean `x`?", among the headers that the program does not know; or nothing.
   std::string nearest(const std::string& name) const;
+  // Whether such a header is only a slip of the keyboard away from the name.
+  bool has_misspelling(const std::string& name) const;
   // For a name that find() does not find.
   Fault absent(const std::string& name) const;
 
  private:
+  bool is_known(size_t field) const;
+
   const Layout& layout_;
   std::span<const std::string> names_;
   std::vector<std::string> name_keys_;

@@ -8,8 +8,8 @@
 #include <limits>
 #include <map>
 
+#include "runtime/csv/short_number.hpp"
 #include "runtime/csv/text.hpp"
-#include "runtime/csv/values.hpp"
 #include "runtime/table.hpp"
 
 namespace pilot::csv {
@@ -71,8 +71,12 @@ class FrameReader {
   }
 
   Frames read() && {
-    while (rows_.next()) {
-      for (size_t i = 0; i < plan_.slots.size(); ++i) frames_.values.push_back(value(i));
+    const size_t slots = plan_.slots.size();
+    size_t used = 0;
+    for (; rows_.next(); used += slots) {
+      if (frames_.values.size() < used + slots)
+        frames_.values.resize(used + slots * rows_.expected());
+      read_values(frames_.values.data() + used);
       if (plan_.label) {
         const std::string_view cell = rows_.cell(*plan_.label);
         frames_.labels.push_back(labels_.of(cell, [&] { return label(cell); }));
@@ -80,25 +84,27 @@ class FrameReader {
       if (plan_.episode) note_episode();
       frames_.lines.push_back(static_cast<uint32_t>(rows_.line()));
     }
+    frames_.values.resize(used);
     frames_.first_gap = rows_.first_gap();
     return std::move(frames_);
   }
 
  private:
-  double value(size_t slot) {
-    const std::string_view cell = rows_.cell(plan_.slots[slot].field);
-    double number = 0;
-    if (plain_[slot] != 0 && read(slot, cell, number)) return number;
-    return unusual_value(slot, cell);
+  [[gnu::flatten]] void read_values(double* values) {
+    for (size_t slot = 0, slots = plan_.slots.size(); slot < slots; ++slot) {
+      const std::string_view cell = rows_.cell(plan_.slots[slot].field);
+      if (plain_[slot] == 0 || !read(slot, cell, values[slot]))
+        values[slot] = unusual_value(slot, cell);
+    }
   }
 
   bool read(size_t slot, std::string_view cell, double& number) {
-    if (!read_number(cell, number)) return false;
+    if (!read_cell_number(cell, number)) return false;
     frames_.marks[slot].note(cell, rows_.line(), plan_.slots[slot].field);
     return true;
   }
 
-  double unusual_value(size_t slot, std::string_view cell) {
+  [[gnu::noinline]] double unusual_value(size_t slot, std::string_view cell) {
     const auto [index, field] = plan_.slots[slot];
     const Column& column = model_.columns[index];
     if (!column.texts.empty()) return texts_[slot].of(cell, [&] { return text(slot, cell); });
@@ -107,7 +113,14 @@ class FrameReader {
     double number = 0;
     if (read(slot, cell, number)) return number;
     if (find_by(caseless, column.missing_texts, cell)) return no_value;
-    throw rows_.fault(field, why_no_number(cell));
+    throw no_number(field, why_no_number(cell));
+  }
+
+  Fault no_number(size_t field, const std::string& why) {
+    Fault fault = rows_.fault(field, why);
+    const bool first = frames_.lines.empty() && !rows_.has_number();
+    if (first) fault.cause += "; if the row holds units or more names, delete it";
+    return fault;
   }
 
   static bool is_coded_missing(const Column& column, std::string_view cell) {
@@ -155,7 +168,7 @@ class FrameReader {
     } else if (is_coded_missing(column, cell)) {
       return no_value;
     } else {
-      throw rows_.fault(field, "is neither a plain number nor a date like 2024-01-31T14:05:09.25");
+      throw no_number(field, "is neither a plain number nor a date like 2024-01-31T14:05:09.25");
     }
     auto& forms = frames_.clock_forms;
     if (forms.empty() || forms.back().value != form) forms.push_back({frames_.lines.size(), form});

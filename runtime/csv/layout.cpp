@@ -48,7 +48,8 @@ struct Row {
 // The start of a file, as one separator would split it.
 class Sample {
  public:
-  Sample(std::string_view head, char separator) : head_(head), separator_(separator) {
+  Sample(std::string_view head, char separator, std::span<const std::string> wanted)
+      : head_(head), separator_(separator), wanted_(wanted) {
     Splitter splitter(head, separator);
     for (size_t counted = 0; counted < sampled_rows;) {
       const std::string_view rest = splitter.rest();
@@ -62,19 +63,59 @@ class Sample {
       counted += comment ? 0 : 1;
     }
     study_last_rows();
+    choose_header();
   }
 
   bool empty() const { return rows_.empty(); }
 
-  // The line of the first row that looks like a header of several columns.
-  std::optional<size_t> first_header() const {
-    for (size_t i = 0; i < candidates_ && width_ > 1; ++i) {
-      const Cells names = header_cells(i);
-      const bool several = names.size() > 1 || (i + 1 < rows_.size() && rows_[i + 1].first_quoted);
-      if (several && fits(names) && contrasts(names)) return rows_[i].line;
-    }
+  // How well the separator explains the file; nothing if it finds no table of several columns.
+  std::optional<std::tuple<bool, size_t, double>> merit() const {
+    if (empty()) return std::nullopt;
+    const bool row_names = header_ + 1 < rows_.size() && rows_[header_ + 1].first_quoted;
+    const bool several = width_ > 1 && (header_cells(header_).size() > 1 || row_names);
+    if (several && score_.stands_out) return std::tuple(true, score_.matched, share_of_values_);
+    if (splits_first_row()) return std::tuple(false, 0, 0);
     return std::nullopt;
   }
+
+  bool has_header_of(const Sample& other) const {
+    return std::get<bool>(*merit()) && !other.empty() &&
+           rows_[header_].line == other.rows_[other.header_].line;
+  }
+
+  Layout layout() const {
+    Layout layout;
+    layout.separator = separator_;
+    layout.headers = header_cells(header_);
+    layout.header_line = rows_[header_].line;
+    layout.body_line = rows_[header_].next_line;
+    layout.body_offset = rows_[header_].text.end() - head_.begin();
+    if (score_.matched == 0) check_has_names(layout);
+
+    std::vector<Cells> body;
+    for (size_t i = header_ + 1; i < rows_.size() && body.size() < examined_rows; ++i) {
+      if (!rows_[i].comment || rows_[i].width > 1) body.push_back(cells(i));
+    }
+    if (!body.empty()) {
+      line_up(layout, body, rows_[header_ + 1]);
+      check_no_units(layout, body[0], rows_[header_ + 1].line);
+      note_marks(layout, body);
+    }
+    layout.least_fields = filled(layout.headers);
+    return layout;
+  }
+
+ private:
+  // Of a row as the header. Earlier members count first.
+  struct Score {
+    bool stands_out = false;  // it is plausible, and as wide as the data
+    size_t matched = 0;
+    size_t names = 0;
+    bool no_comment = false;
+    bool tops_rows = false;  // no empty line follows
+
+    auto operator<=>(const Score&) const = default;
+  };
 
   // For files where no header stands out, such as those with only text or with no rows.
   bool splits_first_row() const {
@@ -86,30 +127,6 @@ class Sample {
     return width_ != 1 || second + 1 >= rows_.size() || !is_name(cells(second)[0]);
   }
 
-  Layout layout(std::span<const std::string> wanted) const {
-    const size_t header = best_header(wanted);
-    Layout layout;
-    layout.separator = separator_;
-    layout.headers = header_cells(header);
-    layout.header_line = rows_[header].line;
-    layout.body_line = rows_[header].next_line;
-    layout.body_offset = rows_[header].text.end() - head_.begin();
-    if (matches(layout.headers, wanted) == 0) check_has_names(layout);
-
-    std::vector<Cells> body;
-    for (size_t i = header + 1; i < rows_.size() && body.size() < examined_rows; ++i) {
-      if (!rows_[i].comment || rows_[i].width > 1) body.push_back(cells(i));
-    }
-    if (!body.empty()) {
-      line_up(layout, body, rows_[header + 1]);
-      check_no_units(layout, body[0], rows_[header + 1].line);
-      note_marks(layout, body);
-    }
-    layout.least_fields = filled(layout.headers);
-    return layout;
-  }
-
- private:
   // Quotes in a remark need not pair up. `#,name` and `#id,name` are headers, or data.
   static bool is_remark(std::string_view text) {
     return text.starts_with("# ") || text.starts_with("##");
@@ -133,24 +150,39 @@ class Sample {
 
   void study_last_rows() {
     std::vector<size_t> last;
-    const size_t count = std::clamp<size_t>(rows_.size() / 4, 3, examined_rows / 2);
-    for (size_t i = rows_.size(); i > 1 && last.size() < count; --i) {
+    for (size_t i = rows_.size(); i > 1 && last.size() < examined_rows / 2; --i) {
       if (!rows_[i - 1].comment) last.push_back(i - 1);
     }
-    ptrdiff_t most = 0;
-    for (const size_t row : last) {
-      const size_t width = rows_[row].width;
-      const auto alike = std::ranges::count(last, width, [&](size_t i) { return rows_[i].width; });
-      if (alike > most) std::tie(most, width_) = std::pair(alike, width);
-    }
+    // The last row may be cut short.
+    const auto width = [&](size_t i) { return i < last.size() ? rows_[last[i]].width : 0; };
+    width_ = width(1) != 0 && width(1) == width(2) ? width(1) : width(0);
     numeric_.resize(width_);
+    double bytes = 0;
     for (const size_t row : last) {
+      bytes += static_cast<double>(rows_[row].text.size());
       if (rows_[row].width != width_) continue;
       const Cells values = cells(row);
-      for (size_t i = 0; i < width_; ++i) numeric_[i] = numeric_[i] || is_value(values[i]);
+      for (size_t i = 0; i < width_; ++i) {
+        if (!is_value(values[i])) continue;
+        numeric_[i] = true;
+        share_of_values_ += static_cast<double>(values[i].size());
+      }
     }
-    // Rows of numbers are never skipped as a title.
-    while (candidates_ < rows_.size() && !is_data(candidates_++)) {
+    if (bytes > 0) share_of_values_ /= bytes;
+  }
+
+  void choose_header() {
+    for (size_t i = 0; i < rows_.size(); ++i) {
+      const Cells names = header_cells(i);
+      Score score{.matched = matches(names), .no_comment = !rows_[i].comment};
+      if (score.matched > 0 || contrasts(names)) {
+        score.stands_out = fits(names);
+        score.names = std::ranges::count_if(std::set(names.begin(), names.end()), is_name);
+        score.tops_rows = i + 1 < rows_.size() && rows_[i + 1].line == rows_[i].next_line;
+      }
+      if (i == 0 || score > score_) std::tie(header_, score_) = std::pair(i, score);
+      // Rows of numbers are never skipped as a title.
+      if (is_data(i)) break;
     }
   }
 
@@ -171,30 +203,13 @@ class Sample {
     return false;
   }
 
-  static size_t matches(const Cells& names, std::span<const std::string> wanted) {
-    if (wanted.empty()) return 0;
-    std::set<std::string> keys;
-    for (const std::string& name : names) keys.insert(header_key(name));
-    return std::ranges::count_if(wanted, [&](const auto& key) { return keys.contains(key); });
-  }
-
-  size_t best_header(std::span<const std::string> wanted) const {
-    size_t best = 0;
-    std::tuple<bool, size_t, bool, size_t, bool, bool> best_score;
-    for (size_t i = 0; i < candidates_; ++i) {
-      const Cells names = header_cells(i);
-      const size_t matched = matches(names, wanted);
-      const bool plausible = matched > 0 || contrasts(names);
-      std::set<std::string_view> distinct;
-      for (const std::string& name : names) {
-        if (plausible && is_name(name)) distinct.insert(name);
-      }
-      const bool tops_rows = i + 1 < rows_.size() && rows_[i + 1].line == rows_[i].next_line;
-      const std::tuple score(plausible && fits(names), matched, plausible, distinct.size(),
-                             !rows_[i].comment, plausible && tops_rows);
-      if (i == 0 || score > best_score) std::tie(best, best_score) = std::pair(i, score);
+  size_t matches(const Cells& names) const {
+    std::set<std::string> found;
+    for (size_t i = 0; i < names.size() && !wanted_.empty(); ++i) {
+      std::string key = header_key(names[i]);
+      if (std::ranges::binary_search(wanted_, key)) found.insert(std::move(key));
     }
-    return best;
+    return found.size();
   }
 
   // pandas names columns 0, 1, 2 and so on.
@@ -273,35 +288,33 @@ class Sample {
 
   std::string_view head_;
   char separator_;
+  std::span<const std::string> wanted_;
   std::vector<Row> rows_;
-  size_t width_ = 0;           // of the rows of data
-  std::vector<bool> numeric_;  // by field of those rows
-  size_t candidates_ = 0;      // the header is among this many rows
+  size_t width_ = 0;            // of the rows of data
+  std::vector<bool> numeric_;   // by field of those rows
+  double share_of_values_ = 0;  // of their bytes
+  size_t header_ = 0;
+  Score score_;
 };
 
 }  // namespace
 
 Layout find_layout(std::string_view head, std::span<const std::string> wanted) {
   std::optional<Sample> best;
-  std::optional<size_t> best_line;
   for (const char separator : {'\t', ';', ',', '|', ' '}) {
-    // Spaces stand in titles, names and dates, so they separate only if nothing else does.
-    if (best_line && (separator == ' ' || *best_line == 0)) break;
     if (head.find(separator) == std::string_view::npos) continue;
-    Sample sample(head, separator);
-    const auto line = sample.first_header();
-    if (line ? !best_line || *line < *best_line : !best && sample.splits_first_row()) {
-      best = std::move(sample);
-      best_line = line;
-    }
+    Sample sample(head, separator, wanted);
+    // Spaces also stand within names, dates and numbers, and beside other separators.
+    if (separator == ' ' && best && best->has_header_of(sample)) break;
+    if (sample.merit() > (best ? best->merit() : std::nullopt)) best = std::move(sample);
   }
   if (!best) {
     // One column, whose commas are decimal unless they end its rows.
     const bool trailing = head.substr(0, head.find_last_not_of("\r\n") + 1).ends_with(',');
-    best.emplace(head, trailing ? ',' : ';');
+    best.emplace(head, trailing ? ',' : ';', wanted);
   }
   if (best->empty()) throw Fault{0, 0, "the file is empty"};
-  return best->layout(wanted);
+  return best->layout();
 }
 
 }  // namespace pilot::csv

@@ -22,7 +22,7 @@ struct Layout {
 };
 
 // `head` is the start of a file, fit for a Splitter. Where several lines could be the header, it is
-// the one with most of `wanted`, which are header_key()s. Throws Fault.
+// the one with most of `wanted`, which are sorted header_key()s. Throws Fault.
 Layout find_layout(std::string_view head, std::span<const std::string> wanted);
 
 }  // namespace pilot::csv

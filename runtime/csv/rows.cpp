@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include "runtime/csv/text.hpp"
+#include "runtime/csv/values.hpp"
 
 namespace pilot::csv {
 
@@ -50,6 +51,13 @@ void Rows::check_width() {
                             "cell that holds the separator needs quotes",
                             fields, layout_.header_line + 1, layout_.headers.size())};
   }
+}
+
+bool Rows::has_number() {
+  for (size_t i = 0; i < splitter_.size(); ++i) {
+    if (double number = 0; !is_missing(cell(i)) && read_number(cell(i), number)) return true;
+  }
+  return false;
 }
 
 Fault Rows::fault(size_t field, std::string_view remark) {

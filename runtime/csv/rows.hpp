@@ -18,6 +18,9 @@ class Rows {
   bool next();
 
   std::string_view cell(size_t field) { return splitter_.cell(field); }
+  bool has_number();
+  // A guess at the number of rows from this one on; at least 1.
+  size_t expected() const { return 16 + splitter_.rest().size() / (splitter_.row().size() + 1); }
   size_t line() const { return splitter_.line(); }
   size_t lines_passed() const { return splitter_.lines_passed(); }
   // The line of the first skipped row that had an empty cell for every column.

@@ -158,7 +158,8 @@ std::string_view Splitter::unwrapped(std::string_view text) {
   if (text.find('"') == none) return text;
   unescaped_.clear();
   for (size_t i = 0; i < text.size(); i += text[i] == '"' ? 2 : 1) unescaped_ += text[i];
-  return unescaped_;
+  const size_t size = unescaped_.size();
+  return {unescaped_.append(overread, '\0').data(), size};
 }
 
 }  // namespace pilot::csv

@@ -10,7 +10,7 @@ namespace pilot::csv {
 // The limit that docs/data.md states, for a row with the line breaks in its quotes.
 inline constexpr size_t longest_row = size_t{4} << 20U;
 
-// Splitter may look at this many bytes past the end of its text.
+// This many bytes can be read past the end of a Splitter's text, and of each of its cells.
 inline constexpr size_t overread = 32;
 
 // The length of the whole rows at the start of some text that goes on.
@@ -37,7 +37,8 @@ class Splitter {
   bool quoted(size_t field) const { return trimmed(fields_[field]).starts_with('"'); }
   // Without spaces and quotes around it. Valid until the next call.
   std::string_view cell(size_t field) {
-    const std::string_view text = fields_[field];
+    std::string_view text = fields_[field];
+    if (text.starts_with(' ')) text.remove_prefix(1);
     if (!text.empty() && is_bare(text.front()) && is_bare(text.back())) return text;
     return unwrapped(text);
   }

@@ -4,6 +4,7 @@
 #include <fast_float/fast_float.h>
 
 #include <algorithm>
+#include <bit>
 #include <chrono>
 #include <limits>
 
@@ -97,7 +98,7 @@ std::optional<int> read_zone(std::string_view text) {
   return sign * (h * 3600 + m * 60);
 }
 
-bool read_unusual_number(std::string_view cell, double& value) {
+[[gnu::noinline]] bool read_unusual_number(std::string_view cell, double& value) {
   if (is_missing(cell) || is_word(cell, "none") || is_word(cell, "nat")) {
     value = std::numeric_limits<double>::quiet_NaN();
     return true;
@@ -124,8 +125,15 @@ bool is_missing(std::string_view cell) {
       [&](std::string_view word) { return is_word(cell, word); });
 }
 
-bool read_number(std::string_view cell, double& value) {
-  return parse(cell, '.', value) || read_unusual_number(cell, value);
+// Most of loading is spent here. Signs come at random, so no branch is taken on them.
+[[gnu::flatten]] bool read_number(std::string_view cell, double& value) {
+  const size_t negative = !cell.empty() && cell[0] == '-' ? 1 : 0;
+  const std::string_view magnitude(cell.data() + negative, cell.size() - negative);
+  if (magnitude.empty() || !is_digit(magnitude[0]) || !parse(magnitude, '.', value)) {
+    return read_unusual_number(cell, value);
+  }
+  value = std::bit_cast<double>(std::bit_cast<uint64_t>(value) | uint64_t{negative} << 63U);
+  return true;
 }
 
 std::string why_no_number(std::string_view cell) {
