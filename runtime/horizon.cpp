@@ -286,11 +286,10 @@ bool is_finite(const HorizonFigures& figures) {
 
 }  // namespace
 
-std::vector<double> output_means(const Model& model, const Table& table,
-                                 std::span<const Stretch> stretches) {
+std::vector<double> output_means(const Model& model, const Table& table) {
   std::vector<double> means;
   for (const Series& values : recorded_outputs(model, table))
-    means.push_back(mean_over(values, stretches).value());
+    means.push_back(mean_over(values, stretches_of(table)).value());
   return means;
 }
 

@@ -42,9 +42,8 @@ struct Baselines {
   std::vector<double> means;    // of the drawn outputs
 };
 
-// The mean recorded value of each drawn output over these frames.
-std::vector<double> output_means(const Model& model, const Table& table,
-                                 std::span<const Stretch> stretches);
+// The mean recorded value of each drawn output.
+std::vector<double> output_means(const Model& model, const Table& table);
 
 // Scores the stretches' frames, bar an episode's first, before which nothing is recorded.
 HorizonFigures horizon_figures(const Model& policy, const Baselines& baselines, const Table& table,
