@@ -41,28 +41,63 @@ class Inference {
     }
   }
 
-  void smooth(const Episode& episode, Beliefs& beliefs) const {
-    Row filtered;
-    filtered.reserve(episode.frames() * actions_);
-    filter(episode, {}, [&](size_t t, const Row& belief, double log_likelihood) {
+  void replace(size_t rule, const Series& fires, const Series& passes) {
+    edges_[rule].fires = fires.data();
+    edges_[rule].passes = passes.data();
+  }
+
+  double log_likelihood(const Table& table) const {
+    return sum_over(table.episodes, [&](const Episode& episode) {
+      double sum = 0;
+      filter(episode, table.labels, [&](size_t, const Row&, double part) { sum += part; });
+      return sum;
+    });
+  }
+
+  // Fills in the rules' weights too, if `result` has room for them. Gives the number of labelled
+  // frames that the rules cannot reach; at each, the chain starts afresh.
+  size_t smooth(const Episode& episode, std::span<const int8_t> labels, Hindsight& result) const {
+    Beliefs& beliefs = result.beliefs;
+    Row filtered = initial();  // so each frame's belief has the one before it
+    filtered.reserve((episode.frames() + 1) * actions_);
+    filter(episode, labels, [&](size_t t, const Row& belief, double log_likelihood) {
       filtered.insert(filtered.end(), belief.begin(), belief.end());
       beliefs.log_likelihood[t] = log_likelihood;
     });
     Row worth(actions_, 1.0);
     Row row(actions_);
+    Row moved(actions_);
+    Row asked(edges_.size());
+    std::vector<std::pair<Wide, Wide>> splits(edges_.size());
+    size_t impossible = 0;
     for (size_t t = episode.end; t-- > episode.begin;) {
-      for (size_t a = 0; a < actions_; ++a)
-        row[a] = worth[a] * filtered[(t - episode.begin) * actions_ + a];
-      const Wide sum = total(row);
+      const Wide* before = &filtered[(t - episode.begin) * actions_];
+      const bool weighed = weighs_outputs_ && !std::isinf(beliefs.log_likelihood[t]);
       for (size_t a = 0; a < actions_; ++a) {
-        beliefs.p[t * actions_ + a] = (row[a] / sum).value();
-        worth[a] = worth[a] / sum;
-        if (weighs_outputs_ && !std::isinf(beliefs.log_likelihood[t]))
-          worth[a] = worth[a] * emission(t, a);
+        beliefs.p[t * actions_ + a] = (worth[a] * before[actions_ + a]).value();
+        if (before[actions_ + a].is_zero()) worth[a] = {};
+        if (weighed) worth[a] = worth[a] * emission(t, a);
       }
       row = worth;
-      retreat<Wide, double>(edges_, t, row.data(), worth.data(), [](size_t, Wide, Wide) {});
+      if (moves(episode, t)) {
+        retreat<Wide, double>(
+            edges_, t, row.data(), worth.data(),
+            [&](size_t i, Wide fired, Wide passed) { splits[i] = {fired, passed}; });
+      }
+      const Wide sum = std::inner_product(worth.begin(), worth.end(), before, Wide());
+      for (Wide& part : worth) part = sum.is_zero() ? 1.0 : part / sum;
+      impossible += sum.is_zero() ? 1 : 0;
+      if (result.fired.empty() || sum.is_zero() || !moves(episode, t)) continue;
+      std::copy_n(before, actions_, row.begin());
+      advance<Wide, double>(edges_, t, row.data(), moved.data(), asked.data());
+      for (size_t i = 0; i < edges_.size(); ++i) {
+        if (asked[i].is_zero()) continue;
+        const Wide share = asked[i] / sum;
+        result.fired[i][t] = static_cast<float>((share * splits[i].first).value());
+        result.passed[i][t] = static_cast<float>((share * splits[i].second).value());
+      }
     }
+    return impossible;
   }
 
   void viterbi(const Episode& episode, Beliefs& beliefs) const {
@@ -148,11 +183,12 @@ class Inference {
 
 Beliefs infer(const Model& model, const Table& table, const Replay& replay, Mode mode) {
   const Inference inference(model, replay, mode != Mode::Policy);
-  Beliefs beliefs{model.actions.size(), Series(table.frames() * model.actions.size())};
+  Hindsight result{{model.actions.size(), Series(table.frames() * model.actions.size())}};
+  Beliefs& beliefs = result.beliefs;
   if (mode == Mode::Filter || mode == Mode::Smooth) beliefs.log_likelihood.resize(table.frames());
   sum_over(table.episodes, [&](const Episode& episode) {
     if (mode == Mode::Smooth) {
-      inference.smooth(episode, beliefs);
+      inference.smooth(episode, {}, result);
     } else if (mode == Mode::Viterbi) {
       inference.viterbi(episode, beliefs);
     } else {
@@ -163,16 +199,35 @@ Beliefs infer(const Model& model, const Table& table, const Replay& replay, Mode
     }
     return 0.0;
   });
-  return beliefs;
+  return std::move(beliefs);
+}
+
+Hindsight hindsight(const Model& model, const Table& table, const Replay& replay) {
+  const Inference inference(model, replay, true);
+  const size_t frames = table.frames();
+  Hindsight result{{model.actions.size(), Series(frames * model.actions.size()), Series(frames)}};
+  for (size_t i = 0; i < model.rules.size(); ++i) {
+    result.fired.emplace_back(frames);
+    result.passed.emplace_back(frames);
+  }
+  result.impossible_switches =
+      static_cast<size_t>(sum_over(table.episodes, [&](const Episode& episode) {
+        return static_cast<double>(inference.smooth(episode, table.labels, result));
+      }));
+  return result;
+}
+
+double joint_log_likelihood(const Model& model, const Table& table, const Replay& replay,
+                            size_t rule, double rate) {
+  const Series fires(table.frames(), rate);
+  const Series passes(table.frames(), 1 - rate);
+  Inference inference(model, replay, true);
+  inference.replace(rule, fires, passes);
+  return inference.log_likelihood(table);
 }
 
 double joint_log_likelihood(const Model& model, const Table& table, const Replay& replay) {
-  const Inference inference(model, replay, true);
-  return sum_over(table.episodes, [&](const Episode& episode) {
-    double sum = 0;
-    inference.filter(episode, table.labels, [&](size_t, const Row&, double part) { sum += part; });
-    return sum;
-  });
+  return Inference(model, replay, true).log_likelihood(table);
 }
 
 }  // namespace pilot

@@ -47,6 +47,17 @@ struct Beliefs {
 // Labels are never read.
 Beliefs infer(const Model& model, const Table& table, const Replay& replay, Mode mode);
 
+// What most likely happened, given all that was recorded: the outputs and the labels.
+struct Hindsight {
+  Beliefs beliefs;
+  // By rule and frame: the probability that it was tried and fired, or was tried and passed.
+  std::vector<std::vector<float>> fired;
+  std::vector<std::vector<float>> passed;
+  size_t impossible_switches = 0;  // labelled frames that the rules cannot reach
+};
+
+Hindsight hindsight(const Model& model, const Table& table, const Replay& replay);
+
 // The rule most likely to have led from one action to another on a frame; none if the action
 // stayed because no rule fired.
 std::optional<size_t> deciding_rule(const Model& model, const Replay& replay, size_t frame,
