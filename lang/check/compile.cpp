@@ -144,13 +144,13 @@ void check_columns(const Lowering& lowering) {
   }
   for (size_t i = 0; i < model.columns.size(); ++i) {
     const Column& column = model.columns[i];
-    if (column.role == Column::Role::Input && column.read) {
+    if (column.role != Column::Role::Output && column.read) {
       const bool label = model.label && model.label->header == column.header;
       const auto secret = secret_headers.find(column.header);
       if (label || (secret != secret_headers.end() && (!column.secret || secret->second != i))) {
-        throw UserError(column.span,
-                        fmt::format("an input from {} column would give the answer away",
-                                    label ? "the label's" : "an output's"));
+        throw UserError(column.span, fmt::format("{} from {} column would give the answer away",
+                                                 i == model.clock ? "a clock" : "an input",
+                                                 label ? "the label's" : "an output's"));
       }
     }
     if (column.texts.empty()) continue;

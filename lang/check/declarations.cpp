@@ -112,11 +112,15 @@ void declare_output(Lowering& lowering, const Item& item, const Scope& scope) {
     const Unit unit = item.unit.text.empty() ? value.unit : lowering.unit(item.unit);
     value = number_value(lowering.in_unit(value, unit).id, unit);
   }
+  std::vector<size_t> sources;
   for (const NodeId id : model.graph.needed(std::array{value.node})) {
     const Node& node = model.graph[id];
     if (node.op == Op::Param) throw UserError(item.values[0].span, "an output cannot hold a hole");
-    if (node.op == Op::Column && node.index() != model.clock)
-      model.columns[node.index()].secret = true;
+    if (node.op == Op::Column) sources.push_back(node.index());
+  }
+  // The clock gives a rate away no more than its unit does, but it is all of a waiting time.
+  for (const size_t source : sources) {
+    if (source != model.clock || sources.size() == 1) model.columns[source].secret = true;
   }
   const NodeId marked =
       model.graph.add({Op::Output, {value.node}, static_cast<double>(model.outputs.size())});

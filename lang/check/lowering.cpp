@@ -162,7 +162,7 @@ Value Lowering::call(const Expr& expr, const Scope& scope) {
 
 Value Lowering::inline_function(const Declared<Statement>& function, const Expr& expr,
                                 const Scope& scope) {
-  Scope inner{.horizon = function.order, .own = function.own};
+  Scope inner{.horizon = function.order, .own = function.own, .in_function = true};
   for (size_t i = 0; i < expr.args.size(); ++i) {
     const Item& parameter = function.what.items[i];
     Value argument = lower(expr.args[i], scope);
@@ -178,7 +178,7 @@ Value Lowering::inline_function(const Declared<Statement>& function, const Expr&
   try {
     return lower(function.what.head.values[0], inner);
   } catch (const UserError& error) {
-    if (scope.horizon != SIZE_MAX && !scope.locals.empty()) throw;
+    if (scope.in_function) throw;
     // The fault is as likely in the call as in the function, so show both.
     throw UserError(
         expr.span, fmt::format("in this call of `{}`:\n{}\ncalled here:", expr.text, error.what()));

@@ -19,6 +19,7 @@ struct Scope {
   bool own = true;            // not in a library
   size_t copy = 0;            // of its holes; see HoleKey
   bool statement = false;     // directly in a rule or an observation
+  bool in_function = false;
 };
 
 class Lowering {
