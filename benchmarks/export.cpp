@@ -17,7 +17,7 @@ using namespace pilot;
 
 struct Call {
   const char* name;
-  const char* statement;  // on the state s, the frame f and the generator rng; adds to sum
+  std::string statement;  // on the state s, the frame f and the generator rng; adds to sum
 };
 
 // Takes frames row by row, as a program that embeds the header has them.
@@ -55,9 +55,11 @@ void measure(const Model& model, const Table& table) {
       {"simulate", "sum += policy_simulate(&s, &f, &rng);"},
   };
   if (!model.evidence.empty()) {
-    calls.push_back({"predict", R"(const policy_outputs out = policy_predict(&s, &f);
-      for (size_t i = 0; i < sizeof out / sizeof sum; ++i) sum += ((const double *)&out)[i];
-      policy_record(&s, &f);)"});
+    // Alone, predict never learns the outputs: it is the time from a raw frame to a prediction.
+    const std::string predict = R"(const policy_outputs out = policy_predict(&s, &f);
+      for (size_t i = 0; i < sizeof out / sizeof sum; ++i) sum += ((const double *)&out)[i];)";
+    calls.push_back({"predict", predict});
+    calls.push_back({"predict_and_record", predict + "policy_record(&s, &f);"});
   }
   std::string source = emit_c(model, {"policy"});
   for (const Call& call : calls) source += fmt::format(driver, call.name, call.statement);
@@ -81,7 +83,7 @@ void measure(const Model& model, const Table& table) {
           std::chrono::steady_clock::now() - start;
       best = std::min(best, took.count());
     }
-    fmt::print("{:<10}{:>8.1f} ns a frame\n", call.name,
+    fmt::print("{:<20}{:>8.1f} ns a frame\n", call.name,
                best / static_cast<double>(table.frames()));
   }
 }

@@ -36,7 +36,9 @@ std::string as_text(const Verification& result) {
   }
   return text + fmt::format(
                     "Probes hold missing and infinite values, and values on and beside the "
-                    "thresholds\nof {} of the rules' {} comparisons.\n",
+                    "thresholds of {} "
+                    "of the\nrules' {} comparisons, which single precision is not expected to tell "
+                    "apart.\n",
                     result.comparisons_reached, result.comparisons);
 }
 

@@ -52,15 +52,27 @@ std::string Block::value(NodeId id, Type type) {
   return convert(id, type).text;
 }
 
+std::string Block::condition(const Condition& call, size_t indent) {
+  constexpr size_t longest_line = 70;
+  const Type type = call.helper == std::string_view("certain") ? Type::Flag : Type::Real;
+  std::vector<std::string> arguments;
+  arguments.reserve(2);
+  for (const NodeId id : call.arguments) arguments.push_back(value(id, type));
+  for (const Condition& part : call.parts) arguments.push_back(condition(part, indent + 4));
+  if (arguments.size() == 1) return fmt::format("${}({})", call.helper, arguments[0]);
+  if (indent + arguments[0].size() + arguments[1].size() <= longest_line) {
+    return fmt::format("${}({}, {})", call.helper, arguments[0], arguments[1]);
+  }
+  return fmt::format("${0}(\n{1}{2},\n{1}{3})", call.helper, std::string(indent + 4, ' '),
+                     arguments[0], arguments[1]);
+}
+
 // Depth first, on a stack of its own, since a chain of lets can be very long.
 void Block::compute(NodeId id) {
   std::vector<NodeId> pending = {id};
   while (!pending.empty()) {
     const NodeId next = pending.back();
-    const auto arguments = inputs(next);
-    const auto lacking =
-        std::ranges::find_if(arguments, [&](NodeId a) { return !codes_.contains(a); });
-    if (lacking != arguments.end()) {
+    if (const auto lacking = lacking_input(next)) {
       pending.push_back(*lacking);
       continue;
     }
@@ -69,12 +81,27 @@ void Block::compute(NodeId id) {
   }
 }
 
+std::optional<NodeId> Block::lacking_input(NodeId id) const {
+  const auto batch = is_given(id) ? std::nullopt : plan_[id].batch;
+  for (const NodeId user :
+       batch ? std::span(plan_.batches[*batch]) : std::span(&std::as_const(id), 1)) {
+    for (const NodeId input : inputs(user)) {
+      if (!codes_.contains(input)) return input;
+    }
+  }
+  return std::nullopt;
+}
+
 void Block::write(NodeId id) {
   const Placement& place = plan_[id];
   const Op op = plan_.graph[id].op;
   if (!place.kept.empty() || op == Op::First) reads_values_ = true;
   if (is_given(id)) {
     codes_[id] = {"v->" + place.kept};
+    return;
+  }
+  if (place.batch) {
+    write_batch(plan_.batches[*place.batch]);
     return;
   }
 
@@ -95,15 +122,37 @@ void Block::write(NodeId id) {
   if (!place.kept.empty() || (!plain && (has_effect || place.named || uses_[id] > 1))) bind(id);
 }
 
+void Block::write_batch(const std::vector<NodeId>& links) {
+  for (const NodeId link : links) {
+    const NodeId before = plan_.graph[link].args[2];
+    if (plan_[before].batch) {
+      codes_[link] = codes_[before];
+      continue;
+    }
+    const Placement& end = plan_[plan_[link].chain_end];
+    const std::string type = end.kept.empty() ? plan_.type_name(end.type) + " " : "";
+    codes_[link] = {variable(plan_[link].chain_end)};
+    line(fmt::format("{}{} = {};", type, codes_[link].text, codes_[before].text));
+  }
+  line(fmt::format("if ({}) {{", convert(plan_.graph[links[0]].args[0], Type::Flag).text));
+  for (const NodeId link : links) {
+    const Code chosen = convert(plan_.graph[link].args[1], plan_[link].type);
+    line(fmt::format("  {} = {};", codes_[link].text, chosen.text));
+  }
+  line("}");
+}
+
+std::string Block::variable(NodeId id) {
+  const Placement& place = plan_[id];
+  if (!place.kept.empty()) return "v->" + place.kept;
+  return claim(place.name.empty() ? fmt::format("t{}", ++temporaries_) : place.name);
+}
+
 void Block::bind(NodeId id) {
   const Placement& place = plan_[id];
-  std::string name = "v->" + place.kept;
-  std::string declaration;
-  if (place.kept.empty()) {
-    name = claim(place.name.empty() ? fmt::format("t{}", ++temporaries_) : place.name);
-    declaration = fmt::format("const {} ", plan_.type_name(place.type));
-  }
-  line(fmt::format("{}{} = {};", declaration, name, codes_[id].text));
+  const std::string type = place.kept.empty() ? "const " + plan_.type_name(place.type) + " " : "";
+  const std::string name = variable(id);
+  line(fmt::format("{}{} = {};", type, name, codes_[id].text));
   codes_[id] = {name};
 }
 

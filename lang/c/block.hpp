@@ -20,6 +20,8 @@ class Block {
 
   // An expression for the node, after writing the statements that it needs.
   std::string value(NodeId id, Type type = Type::Real);
+  // An expression of the type `$truth`, broken into lines if it is long.
+  std::string condition(const Condition& call, size_t indent);
   void compute(NodeId id);
 
   void line(const std::string& statement);
@@ -41,7 +43,10 @@ class Block {
 
   bool is_given(NodeId id) const;
   std::span<const NodeId> inputs(NodeId id) const;
+  std::optional<NodeId> lacking_input(NodeId id) const;
   void write(NodeId id);
+  void write_batch(const std::vector<NodeId>& links);
+  std::string variable(NodeId id);
   void bind(NodeId id);
   Code spell(NodeId id);
   Code spell_logic(const Node& node);

@@ -1,9 +1,6 @@
 #include "lang/c/condition.hpp"
 
-#include <fmt/core.h>
-
 #include <optional>
-#include <string_view>
 #include <utility>
 
 namespace pilot::c {
@@ -66,20 +63,6 @@ Condition recognize(const Graph& graph, const std::vector<bool>& flags, Truth tr
 void add_roots(const Condition& condition, std::vector<NodeId>& roots) {
   roots.insert(roots.end(), condition.arguments.begin(), condition.arguments.end());
   for (const Condition& part : condition.parts) add_roots(part, roots);
-}
-
-std::string spell(const Condition& condition, Block& block, size_t indent) {
-  constexpr size_t longest_line = 70;
-  const Type type = condition.helper == std::string_view("certain") ? Type::Flag : Type::Real;
-  std::vector<std::string> arguments;
-  for (const NodeId id : condition.arguments) arguments.push_back(block.value(id, type));
-  for (const Condition& part : condition.parts) arguments.push_back(spell(part, block, indent + 4));
-  if (arguments.size() == 1) return fmt::format("${}({})", condition.helper, arguments[0]);
-  if (indent + arguments[0].size() + arguments[1].size() <= longest_line) {
-    return fmt::format("${}({}, {})", condition.helper, arguments[0], arguments[1]);
-  }
-  return fmt::format("${0}(\n{1}{2},\n{1}{3})", condition.helper, std::string(indent + 4, ' '),
-                     arguments[0], arguments[1]);
 }
 
 }  // namespace pilot::c

@@ -2,10 +2,9 @@
 // reads as its source does, and a soft comparison costs one exponential instead of two.
 #pragma once
 
-#include <string>
 #include <vector>
 
-#include "lang/c/block.hpp"
+#include "lang/graph.hpp"
 
 namespace pilot::c {
 
@@ -20,8 +19,5 @@ struct Condition {
 Condition recognize(const Graph& graph, const std::vector<bool>& flags, Truth truth);
 
 void add_roots(const Condition& condition, std::vector<NodeId>& roots);
-
-// An expression of the type `$truth`, broken into lines if it is long.
-std::string spell(const Condition& condition, Block& block, size_t indent);
 
 }  // namespace pilot::c

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "lang/c/block.hpp"
 #include "lang/c/writer.hpp"
 
 namespace pilot::c {
@@ -186,6 +187,9 @@ void write_constants(const Plan& plan, Expander& out) {
   }
   // The product of two probabilities above `small`, and exp(underflow), are still normal numbers.
   out.set("small", literal(plan.single ? 1e-12 : 1e-100, plan.single));
+  // Beyond this the engine's exp(z) is infinite, so that a soft comparison's complement is exactly
+  // 0.
+  out.set("overflow", plan.single ? "88" : "709.782712893384");
   out.set("underflow", plan.single ? "-87" : "-708");
   // With no outputs to revive it, an action this unlikely stays so, and would only slow arithmetic.
   out.set("negligible", literal(plan.single ? 1e-30 : 1e-290, plan.single));

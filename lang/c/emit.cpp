@@ -2,7 +2,6 @@
 
 #include <filesystem>
 
-#include "lang/c/logic.hpp"
 #include "lang/c/templates.hpp"
 #include "lang/c/writer.hpp"
 
@@ -10,10 +9,9 @@ namespace pilot {
 namespace {
 
 std::string header(const Model& policy, const COptions& options, c::Expander& out) {
-  const Model model = c::with_plain_logic(policy);
-  const c::Sections sections(model);
-  const c::Plan plan(model, sections.graph, sections.all(), options.single);
-  c::write_functions(plan, sections, c::write_declarations(plan, out), out);
+  const c::Sections sections(policy);
+  const c::Plan plan(sections, options.single);
+  c::write_functions(plan, c::write_declarations(plan, out), out);
   const std::string opening = out.expand(c::templates::opening);
   const std::string functions = out.expand(c::templates::functions);
   return opening + out.helpers() + functions;

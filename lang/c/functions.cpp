@@ -3,9 +3,8 @@
 
 #include <algorithm>
 
-#include "lang/c/logic.hpp"
+#include "lang/c/block.hpp"
 #include "lang/c/writer.hpp"
-#include "lang/term.hpp"
 
 namespace pilot::c {
 namespace {
@@ -17,20 +16,10 @@ constexpr std::string_view taken_names =
     "atan2f "
     "floorf roundf lgammaf isnan islessgreater";
 
-// For von Mises, the mean direction. Missing where the distribution is not usable.
-NodeId mean_of(const Observation& law, Graph& graph) {
-  const auto argument = [&](size_t i) { return Term{&graph, law.arguments[i]}; };
-  Term mean = argument(0);
-  if (law.family == "lognormal") mean = (mean + argument(1) * argument(1) / 2)(Op::Exp);
-  if (law.family == "gamma" && law.arguments.size() > 2) mean = mean * (1 - argument(2));
-  return Term{&graph, law.usable}.pick(mean, missing_value).id;
-}
-
 class Functions {
  public:
-  Functions(const Plan& plan, const Sections& sections, const std::vector<std::string>& actions,
-            Expander& out)
-      : plan_(plan), model_(plan.model), sections_(sections), actions_(actions), out_(out) {
+  Functions(const Plan& plan, const std::vector<std::string>& actions, Expander& out)
+      : plan_(plan), model_(plan.model), sections_(plan.sections), actions_(actions), out_(out) {
     for (const Action& action : model_.actions) {
       rule_functions_.push_back(out.claim("rules_from_" + action.name));
     }
@@ -120,21 +109,21 @@ class Functions {
     const Rule& rule = model_.rules[index];
     block.remark(fmt::format("rule {} -> {} when {}", model_.actions[rule.from].name,
                              model_.actions[rule.to].name, rule.text));
-    const std::string fires = spell(sections_.conditions[index], block, 6);
+    const std::string fires = block.condition(sections_.conditions[index], 6);
     const bool fits = actions_[rule.to].size() + fires.size() < 56;
     block.line(fmt::format("rules[{}] = $switch_to({},{}{});", place, actions_[rule.to],
                            fits ? " " : "\n      ", fires));
   }
 
   void write_log_densities() {
-    Block block(plan_, locals_, sections_.evidence);
+    Block block(plan_, locals_, model_.evidence);
     for (size_t a = 0; a < actions_.size(); ++a) {
       for (const size_t o : sections_.observed) {
         const Output& output = model_.outputs[o];
         block.remark(fmt::format("observe {}: {} ~ {}", model_.actions[a].name, output.name,
                                  output.observations[a].text));
       }
-      block.line(fmt::format("e[{}] = {};", actions_[a], block.value(sections_.evidence[a])));
+      block.line(fmt::format("e[{}] = {};", actions_[a], block.value(model_.evidence[a])));
     }
     out_.set("log_densities", body(block));
   }
@@ -211,39 +200,8 @@ class Functions {
 
 }  // namespace
 
-Sections::Sections(const Model& model)
-    : graph(model.graph), rules(model.actions.size()), evidence(model.evidence) {
-  const std::vector<bool> flags = flag_nodes(graph);
-  for (const Rule& rule : model.rules) {
-    conditions.push_back(recognize(graph, flags, rule.fires));
-    add_roots(conditions.back(), rules[rule.from]);
-  }
-  if (evidence.empty()) return;
-  usable.assign(model.actions.size(), graph.constant(1));
-  draws.resize(model.actions.size());
-  for (size_t o = 0; o < model.outputs.size(); ++o) {
-    const std::vector<Observation>& observations = model.outputs[o].observations;
-    if (!observations.empty()) observed.push_back(o);
-    for (size_t a = 0; a < observations.size(); ++a) {
-      const Observation& observation = observations[a];
-      usable[a] = graph.apply(Op::Mul, usable[a], observation.usable);
-      means.push_back(mean_of(observation, graph));
-      draws[a].push_back(graph.apply(Op::Select, observation.usable, observation.draw,
-                                     graph.constant(missing_value)));
-    }
-  }
-}
-
-std::vector<std::vector<NodeId>> Sections::all() const {
-  std::vector<std::vector<NodeId>> roots = {evidence, usable, means};
-  roots.insert(roots.end(), rules.begin(), rules.end());
-  roots.insert(roots.end(), draws.begin(), draws.end());
-  return roots;
-}
-
-void write_functions(const Plan& plan, const Sections& sections,
-                     const std::vector<std::string>& actions, Expander& out) {
-  Functions(plan, sections, actions, out).write();
+void write_functions(const Plan& plan, const std::vector<std::string>& actions, Expander& out) {
+  Functions(plan, actions, out).write();
 }
 
 }  // namespace pilot::c

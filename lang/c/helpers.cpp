@@ -94,8 +94,9 @@ static inline $truth ${self}(int holds) { return holds ? $odds(1, 0) : $odds(0, 
       {"soft", R"c(
 /* z is how far a value is past its threshold, in widths. */
 static inline $truth ${self}(${real} z) {
-  const ${real} against = exp${f}(-z);
-  return isnan(z) ? $odds(0, 1) : $odds(1 / (1 + against), 1 / (1 + 1 / against));
+  if (isnan(z)) return $odds(0, 1);
+  const ${real} against = exp${f}(-z), p = 1 / (1 + against);
+  return $odds(p, z < -40 ? 1 : z > ${overflow} ? 0 : against * p); /* 1 / (1 + exp(z)) */
 }
 )c"},
       {"chance", R"c(

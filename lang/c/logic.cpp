@@ -4,6 +4,7 @@
 #include <map>
 #include <utility>
 
+#include "lang/c/ranges.hpp"
 #include "lang/term.hpp"
 
 namespace pilot::c {
@@ -49,7 +50,10 @@ class Rewriter {
     const Term a{&graph, node.args[0]};
     const Term b{&graph, node.args[1]};
     const Term c{&graph, node.args[2]};
-    if (node.op == Op::Equal && a.id == b.id) return negated(a(Op::IsMissing)).id;
+    if (node.op == Op::Equal && a.id == b.id) return negated(is_missing(a)).id;
+    if (node.op == Op::IsMissing) return is_missing(a).id;
+    if (node.op == Op::Less && is(a, 0) && ranges_[b.id].low > 0) return negated(is_missing(b)).id;
+    if (node.op == Op::Select && only_passes_on(node)) return b.id;
     if (node.op == Op::Sub && is(b, 0)) return a.id;
     if (node.op == Op::Sub && is(a, 1) && is_flag(b)) return negated(b).id;
     if (node.op == Op::Max && is_bit(a) && is_bit(b)) return either(a, b).id;
@@ -75,6 +79,17 @@ class Rewriter {
   bool is_flag(Term x) { return literals_[x.id] != 0; }
   bool is_bit(Term x) { return is_flag(x) || is(x, 0) || is(x, 1); }
 
+  Term is_missing(Term x) {
+    return ranges_[x.id].may_be_missing ? x(Op::IsMissing) : x.constant(0);
+  }
+
+  // if not missing(x) then x else missing
+  bool only_passes_on(const Node& choice) {
+    const auto [test, x, otherwise] = choice.args;
+    return std::isnan(graph.constant_value(otherwise).value_or(0)) && is_flag({&graph, test}) &&
+           opposed({&graph, test}, is_missing({&graph, x}));
+  }
+
   Term negated(Term x) {
     return graph[x.id].op == Op::Sub ? Term{&graph, graph[x.id].args[1]} : 1 - x;
   }
@@ -89,11 +104,12 @@ class Rewriter {
   bool opposed(Term a, Term b) { return literals_[a.id] == -literals_[b.id]; }
 
   Literals literals_{graph};
+  Ranges ranges_{graph};
 };
 
 }  // namespace
 
-Model with_plain_logic(Model model) {
+std::vector<NodeId> simplify_logic(Model& model) {
   Rewriter rewriter;
   std::vector<NodeId> moved;
   const auto move = [&](NodeId& id) { id = moved[id]; };
@@ -120,7 +136,7 @@ Model with_plain_logic(Model model) {
       for (NodeId* id : {&law.usable, &law.in_support, &law.log_density, &law.draw}) move(*id);
     }
   }
-  return model;
+  return moved;
 }
 
 std::vector<bool> flag_nodes(const Graph& graph) {

@@ -8,9 +8,10 @@
 
 namespace pilot::c {
 
-// The same policy, in which `and` is Mul, `or` is Max and `not` is 1 - x wherever all is certain.
-// Its rules have lost their comparisons and skeletons.
-Model with_plain_logic(Model model);
+// Rewrites a policy so that `and` is Mul, `or` is Max and `not` is 1 - x wherever all is certain,
+// and drops the checks that cannot fail. Its rules lose their comparisons and skeletons. Gives each
+// old node's new place.
+std::vector<NodeId> simplify_logic(Model& model);
 
 // For each node: whether it is a comparison, a test, or such logic over them.
 std::vector<bool> flag_nodes(const Graph& graph);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "lang/c/logic.hpp"
 #include "lang/c/text.hpp"
@@ -50,9 +51,12 @@ std::string name_over_time(const Node& node, const std::string& argument) {
 
 }  // namespace
 
-Plan::Plan(const Model& policy, const Graph& whole, std::span<const std::vector<NodeId>> sections,
-           bool single_precision)
-    : model(policy), graph(whole), single(single_precision), nodes(whole.size()) {
+Plan::Plan(const Sections& wanted, bool single_precision)
+    : sections(wanted),
+      model(wanted.model),
+      graph(model.graph),
+      single(single_precision),
+      nodes(graph.size()) {
   Scope frame;
   for (const Column& column : model.columns) {
     fields.push_back(column.read ? frame.claim(column.name) : "");
@@ -68,7 +72,8 @@ Plan::Plan(const Model& policy, const Graph& whole, std::span<const std::vector<
   find_wide_columns();
   assign_types();
   suggest_names();
-  place(sections);
+  find_batches();
+  place();
 }
 
 std::string Plan::type_name(Type type) const {
@@ -145,7 +150,45 @@ void Plan::suggest_names() {
   }
 }
 
-void Plan::place(std::span<const std::vector<NodeId>> sections) {
+void Plan::find_batches() {
+  std::vector<NodeId> roots;
+  for (const auto& group : {sections.without_draws(), sections.draws}) {
+    for (const auto& section : group) roots.insert(roots.end(), section.begin(), section.end());
+  }
+  const std::vector<NodeId> needed = graph.needed(roots);
+  std::vector<size_t> uses(graph.size());
+  for (const NodeId id : roots) ++uses[id];
+  for (const NodeId id : needed) {
+    for (const NodeId argument : graph[id].arguments()) ++uses[argument];
+  }
+
+  const std::vector<bool> random = graph.depends_on(Op::Noise);
+  std::map<NodeId, size_t> open;  // by condition
+  for (const NodeId id : needed) {
+    const auto [test, chosen, before] = graph[id].args;
+    if (graph[id].op != Op::Select || graph[before].op != Op::Select || uses[before] > 1 ||
+        nodes[before].named || nodes[before].type != nodes[id].type || random[id] ||
+        nodes[before].stage != Stage::Inputs || nodes[id].stage != Stage::Inputs) {
+      continue;
+    }
+    // All that a batch reads stands before its first link, so no two wait for each other.
+    if (!open.contains(test) || std::max(chosen, before) >= batches[open[test]].front()) {
+      open[test] = batches.size();
+      batches.emplace_back();
+    }
+    batches[open[test]].push_back(id);
+  }
+  std::erase_if(batches, [](const std::vector<NodeId>& links) { return links.size() < 2; });
+  for (size_t batch = batches.size(); batch-- > 0;) {
+    for (const NodeId link : batches[batch]) {
+      nodes[link].batch = batch;
+      if (nodes[link].chain_end == 0) nodes[link].chain_end = link;
+      nodes[graph[link].args[2]].chain_end = nodes[link].chain_end;
+    }
+  }
+}
+
+void Plan::place() {
   // A node's user is one of the two stages, a section, several of these, or none.
   constexpr size_t none = ~size_t{0};
   constexpr size_t several = none - 1;
@@ -155,26 +198,41 @@ void Plan::place(std::span<const std::vector<NodeId>> sections) {
     user[id] = user[id] == none || user[id] == by ? by : several;
   };
   const auto stage_of = [&](NodeId id) { return static_cast<size_t>(nodes[id].stage); };
-  for (size_t section = 0; section < sections.size(); ++section) {
-    for (const NodeId root : sections[section]) use(root, stages + section);
+  size_t section = stages;
+  for (const std::vector<NodeId>& roots : sections.without_draws()) {
+    for (const NodeId root : roots) use(root, section);
+    ++section;
+  }
+  for (const size_t o : sections.observed) {
+    use(model.outputs[o].value, static_cast<size_t>(Stage::Outputs));
+  }
+  // One draw runs in a frame, and then no density does, so a draw works out for itself what a stage
+  // does not have anyway.
+  std::vector<bool> drawn(graph.size());
+  for (const std::vector<NodeId>& roots : sections.draws) {
+    for (const NodeId root : roots) drawn[root] = true;
   }
 
   const std::vector<bool> cheap = cheap_nodes(*this);
-  const std::vector<bool> random = graph.depends_on(Op::Noise);
   std::vector<bool> kept(graph.size());
   for (NodeId id = graph.size(); id-- > 0;) {
     const Node& node = graph[id];
-    nodes[id].needed = user[id] != none;
-    if (user[id] == none || node.op == Op::Const || node.op == Op::First) continue;
-    const bool anchored = node.op == Op::Column || is_temporal(node.op);
-    kept[id] = node.op == Op::Output || (anchored && user[id] != stage_of(id)) ||
-               (!anchored && user[id] == several && !cheap[id] && !random[id]);
+    nodes[id].needed = user[id] != none || drawn[id];
+    if (!nodes[id].needed || node.op == Op::Const || node.op == Op::First) continue;
+    const bool anchored = node.op == Op::Column || is_temporal(node.op) || nodes[id].batch;
+    const bool staged = user[id] == stage_of(id);
+    kept[id] = node.op == Op::Output || (staged && drawn[id]) || (anchored && !staged) ||
+               (user[id] == several && !cheap[id]);
     const size_t home = kept[id] ? stage_of(id) : user[id];
     for (const NodeId argument : node.arguments()) {
-      use(argument, node.op == Op::Lag ? stage_of(argument) : home);
+      if (home != none) use(argument, node.op == Op::Lag ? stage_of(argument) : home);
+      if (drawn[id] && !kept[id]) drawn[argument] = true;
     }
   }
+  name_fields(kept);
+}
 
+void Plan::name_fields(const std::vector<bool>& kept) {
   Scope values;
   Scope memory;
   values.claim("first");

@@ -6,11 +6,11 @@
 // What crosses from one to another is kept in the state.
 #pragma once
 
-#include <span>
+#include <optional>
 #include <string>
 #include <vector>
 
-#include "lang/model.hpp"
+#include "lang/c/sections.hpp"
 
 namespace pilot::c {
 
@@ -29,21 +29,25 @@ struct Placement {
   bool named = false;  // by the user
   std::string name;    // to be used if it gets a variable; may be empty
   std::string kept;    // its field among the frame's values, if it has one
+  // A choice among objects is a chain of selects for each field, all on the same conditions. A link
+  // overwrites its chain's variable, in one `if` with the others of its batch.
+  std::optional<size_t> batch;
+  NodeId chain_end = 0;
   std::string memory;  // its field in the memory, for a primitive over time
 };
 
 struct Plan {
+  const Sections& sections;
   const Model& model;
-  const Graph& graph;  // the model's, perhaps with more nodes
+  const Graph& graph;
   bool single = false;
   std::vector<Placement> nodes;
   std::vector<std::string> fields;  // by column: its field in the frame; empty if it is not read
   std::vector<std::string> output_fields;  // by output; empty if it is not observed
   std::vector<bool> wide_columns;
+  std::vector<std::vector<NodeId>> batches;
 
-  // `sections` holds each section's roots.
-  Plan(const Model& policy, const Graph& whole, std::span<const std::vector<NodeId>> sections,
-       bool single_precision);
+  Plan(const Sections& wanted, bool single_precision);
 
   const Placement& operator[](NodeId id) const { return nodes[id]; }
   std::string type_name(Type type) const;
@@ -54,7 +58,9 @@ struct Plan {
   void find_wide_columns();
   void assign_types();
   void suggest_names();
-  void place(std::span<const std::vector<NodeId>> sections);
+  void find_batches();
+  void place();
+  void name_fields(const std::vector<bool>& kept);
 };
 
 }  // namespace pilot::c

@@ -78,7 +78,7 @@ TEST_CASE("verify catches faults that the data does not show, and then writes no
   const Project project;
   project.write("p.h", "old");
   const std::string edit = GENERATE("s/>= 36.0/> 36.0/", "s/>= 36.0/>= 35.99999999999999/",
-                                    "s/isnan(z) ? p_odds(0, 1)/isnan(z) ? p_odds(1, 0)/");
+                                    "s/return p_odds(0, 1);/return p_odds(1, 0);/");
   const Outcome outcome = shell(
       project, project.faulty_compiler(edit) + "pilot export p.pilot -o p.h --verify data.csv");
   INFO(edit << "\n" << outcome.err);

@@ -198,6 +198,60 @@ rule WALK -> JUMP when chance(0.999)
     NEAR(s.now.moved, 50, 1e-6);)");
 }
 
+TEST_CASE("an output that no action can draw is missing, and rules out no action") {
+  const std::string policy = R"(actions A, B
+start A
+input x
+output y
+output z
+observe *: y ~ normal(x, 1)
+observe A: z ~ normal(3, 1e-9)
+observe B: z ~ normal(x, 1)
+rule A -> B when chance(0.999)
+)";
+  run_c({{"p", policy}}, R"(
+    p_state s; p_init(&s); p_frame f = p_empty_frame();
+    uint64_t rng = 0;
+    EXPECT(p_simulate(&s, &f, &rng) == p_A && isnan(f.y));
+    const p_outputs out = p_predict(&s, &f);
+    EXPECT(isnan(out.y));
+    NEAR(out.z, 3, 1e-12);)");
+}
+
+TEST_CASE("policies with next to nothing in them compile") {
+  const Policies policies = {
+      {"bare", "actions A"},
+      {"unseen", "actions A, B\noutput y"},
+      {"never", "actions A, B\noutput y\nobserve *: y ~ normal(0 / 0, 1)"},
+      {"clock", "actions A, B\ntime \"t\" [s]\nrule A -> A when chance(1)"},
+  };
+  for (const std::string& compiler : every_compiler()) run_c(policies, "", compiler);
+}
+
+TEST_CASE("a choice among objects sets all the fields in one place") {
+  const std::string header = header_of(R"(actions A, B
+objects cars(x from "x{}", y from "y{}", speed from "v{}")
+member a of cars from "1"
+member b of cars from "2"
+member c of cars from "3"
+let near = least(car in cars, car.x)
+rule A -> B when near.y > 1
+rule B -> A when near.speed > 1
+)");
+  CHECK(contains(header, ") {\n    v->near_speed = f->c_speed;\n    v->near_y = f->c_y;\n  }"));
+}
+
+TEST_CASE("checks that cannot fail are left out, and those that can are kept") {
+  const std::string opening = "actions A, B\nstart A\ninput x\nlet k = coalesce(x, 0)\n";
+  CHECK(contains(header_of(opening + "rule A -> B when missing(1 + 2 * k)"), "car_certain(0)"));
+  const std::string test =
+      GENERATE("k - k", "0 * k", "k * exp(-k)", "k + (-1 / 0)", "hypot(1, k - k)");
+  run_c({{"p", opening + "rule A -> B when missing(" + test + ")"}}, R"(
+    p_state s; p_init(&s); p_frame f = p_empty_frame();
+    f.x = 1; EXPECT(p_step(&s, &f) == p_A);
+    f.x = INFINITY; EXPECT(p_step(&s, &f) == p_B);)");
+}
+
 TEST_CASE("names that C has taken still work, and two policies share a program") {
   const std::string policy = R"(actions step, state, mean, H, API
 start step

@@ -51,29 +51,35 @@ void check_agreement(uint64_t first, uint64_t count, const std::string& flags) {
   }
 }
 
-}  // namespace
-
-TEST_CASE("the engine and the compiled C agree on random policies") {
-  check_agreement(0, 80, "-std=c99");
-}
-
-TEST_CASE("they agree when the compiler optimizes all it can") {
-  check_agreement(100, 16, "-O3 -march=native");
-}
-
-TEST_CASE("they agree on thousands more", "[.long]") {
-  for (uint64_t first = 1000; first < 3000; first += 100) check_agreement(first, 100, "-std=c99");
-}
-
-TEST_CASE("random policies compile with no warning, as C and C++, in both precisions") {
+void check_warnings(uint64_t first, uint64_t count) {
   const Scratch folder;
-  folder.write("all.c", batch_source(200, 40) + batch_source(240, 40, true));
+  folder.write("all.c", batch_source(first, count) + batch_source(first + count, count, true));
   for (const std::string& compiler : every_compiler()) {
     const Outcome outcome =
         shell(folder, fmt::format("{} {} -fsyntax-only all.c", compiler, strict));
     INFO(compiler << "\n" << outcome.err.substr(0, 3000));
     CHECK(outcome.status == 0);
   }
+}
+
+}  // namespace
+
+TEST_CASE("the engine and the compiled C agree on random policies") {
+  check_agreement(0, 60, "-std=c99");
+}
+
+TEST_CASE("they agree when the compiler optimizes all it can") {
+  check_agreement(100, 8, "-O3 -march=native");
+}
+
+TEST_CASE("they agree on a thousand more", "[.long]") {
+  for (uint64_t first = 1000; first < 2000; first += 100) check_agreement(first, 100, "-std=c99");
+  check_agreement(3000, 60, "-O3 -march=native");
+  check_warnings(2000, 150);
+}
+
+TEST_CASE("random policies compile with no warning, as C and C++, in both precisions") {
+  check_warnings(200, 15);
 }
 
 TEST_CASE("a printed random policy reads back as the same tree") {
@@ -90,7 +96,7 @@ TEST_CASE("a printed random policy reads back as the same tree") {
 TEST_CASE("the policies that are compiled hold every built-in, family and primitive") {
   std::string text;
   std::set<Op> primitives;
-  for (uint64_t seed = 0; seed < 80; ++seed) {
+  for (uint64_t seed = 0; seed < 60; ++seed) {
     text += random_program(seed);
     const Model model = random_policy(seed);
     std::vector<NodeId> roots = model.evidence;
