@@ -2,6 +2,7 @@
 #include "runtime/load.hpp"
 
 #include <fmt/core.h>
+#include <sys/mman.h>
 
 #include <algorithm>
 #include <cmath>
@@ -24,6 +25,18 @@ namespace {
 using csv::Fault;
 
 constexpr double no_value = std::numeric_limits<double>::quiet_NaN();
+
+// Filling a long column through small pages takes a sixth of the time to load it.
+template <class Value>
+void reserve_column(std::vector<Value>& column, size_t size) {
+  column.reserve(size);
+#ifdef MADV_HUGEPAGE
+  constexpr size_t page = size_t{2} << 20U;
+  void* start = column.data();
+  size_t bytes = size * sizeof(Value);
+  if (std::align(page, 4 * page, start, bytes)) madvise(start, bytes, MADV_HUGEPAGE);
+#endif
+}
 
 // What is known about a file while its blocks are merged.
 struct File {
@@ -191,7 +204,7 @@ class Loader {
     // Room that is never written costs no memory, and saves copying as the columns grow.
     const auto grow = [&](auto& series, auto filling) {
       const auto expected = static_cast<size_t>(1.1 * static_cast<double>(end) / position.progress);
-      if (series.capacity() < end) series.reserve(std::max(expected, begin + begin / 2));
+      if (series.capacity() < end) reserve_column(series, std::max(expected, begin + begin / 2));
       series.resize(end, filling);
       return series.data() + begin;
     };

@@ -54,15 +54,14 @@ class Meanings {
 class FrameReader {
  public:
   FrameReader(const Model& model, const Plan& plan, Rows& rows)
-      : model_(model), plan_(plan), rows_(rows), texts_(plan.slots.size()) {
-    frames_.marks.resize(plan.slots.size());
+      : model_(model), plan_(plan), rows_(rows) {
     for (const Plan::Slot& slot : plan.slots) {
       const Column& column = model.columns[slot.column];
       const bool coded = std::ranges::any_of(column.missing_texts, [](const std::string& code) {
         double number = 0;
         return read_number(code, number);
       });
-      plain_.push_back(column.texts.empty() && !coded && slot.column != model.clock ? 1 : 0);
+      readers_.push_back({slot, column.texts.empty() && !coded && slot.column != model.clock});
     }
     const Unit second = *Unit::try_parse("s");
     if (model.clock && model.columns[*model.clock].unit.same_dimension(second)) {
@@ -85,33 +84,41 @@ class FrameReader {
       frames_.lines.push_back(static_cast<uint32_t>(rows_.line()));
     }
     frames_.values.resize(used);
+    for (const Reader& reader : readers_) frames_.marks.push_back(reader.marks);
     frames_.first_gap = rows_.first_gap();
     return std::move(frames_);
   }
 
  private:
+  struct Reader : Plan::Slot {
+    bool plain = false;  // whatever reads as a number is that number
+    Marks marks;
+    Meanings<double> texts;
+  };
+
   [[gnu::flatten]] void read_values(double* values) {
-    for (size_t slot = 0, slots = plan_.slots.size(); slot < slots; ++slot) {
-      const std::string_view cell = rows_.cell(plan_.slots[slot].field);
-      if (plain_[slot] == 0 || !read(slot, cell, values[slot]))
-        values[slot] = unusual_value(slot, cell);
+    for (Reader& reader : readers_) {
+      const std::string_view cell = rows_.cell(reader.field);
+      if (!reader.plain || !read(reader, cell, *values)) *values = unusual_value(reader, cell);
+      ++values;
     }
   }
 
-  bool read(size_t slot, std::string_view cell, double& number) {
+  bool read(Reader& reader, std::string_view cell, double& number) {
     if (!read_cell_number(cell, number)) return false;
-    frames_.marks[slot].note(cell, rows_.line(), plan_.slots[slot].field);
+    reader.marks.note(cell, rows_.line(), reader.field);
     return true;
   }
 
-  [[gnu::noinline]] double unusual_value(size_t slot, std::string_view cell) {
-    const auto [index, field] = plan_.slots[slot];
+  [[gnu::noinline]] double unusual_value(Reader& reader, std::string_view cell) {
+    const size_t index = reader.column;
+    const size_t field = reader.field;
     const Column& column = model_.columns[index];
-    if (!column.texts.empty()) return texts_[slot].of(cell, [&] { return text(slot, cell); });
+    if (!column.texts.empty()) return reader.texts.of(cell, [&] { return text(reader, cell); });
     if (has(column.missing_texts, cell)) return no_value;
-    if (index == model_.clock) return time(slot, cell);
+    if (index == model_.clock) return time(reader, cell);
     double number = 0;
-    if (read(slot, cell, number)) return number;
+    if (read(reader, cell, number)) return number;
     if (find_by(caseless, column.missing_texts, cell)) return no_value;
     throw no_number(field, why_no_number(cell));
   }
@@ -133,8 +140,9 @@ class FrameReader {
     if (!is_utf8(cell)) throw rows_.fault(field, why_no_number(cell));
   }
 
-  double text(size_t slot, std::string_view cell) {
-    const auto [index, field] = plan_.slots[slot];
+  double text(Reader& reader, std::string_view cell) {
+    const size_t index = reader.column;
+    const size_t field = reader.field;
     const Column& column = model_.columns[index];
     if (find_by(composed, column.missing_texts, cell)) return no_value;
     if (const auto same = find_by(composed, column.texts, cell)) return static_cast<double>(*same);
@@ -151,12 +159,12 @@ class FrameReader {
     return -1;
   }
 
-  double time(size_t slot, std::string_view cell) {
+  double time(Reader& reader, std::string_view cell) {
     const Column& column = model_.columns[*model_.clock];
-    const size_t field = plan_.slots[slot].field;
+    const size_t field = reader.field;
     std::string_view form = "a number";
     double number = 0;
-    if (read(slot, cell, number)) {
+    if (read(reader, cell, number)) {
       if (std::isnan(number) || has(column.missing_numbers, number)) return no_value;
       if (std::isinf(number)) throw rows_.fault(field, "is not a time");
     } else if (const auto instant = read_instant(cell)) {
@@ -243,8 +251,7 @@ class FrameReader {
   const Plan& plan_;
   Rows& rows_;
   Frames frames_;
-  std::vector<uint8_t> plain_;  // by slot: whatever reads as a number is that number
-  std::vector<Meanings<double>> texts_;
+  std::vector<Reader> readers_;
   Meanings<int8_t> labels_;
   std::optional<double> per_second_;
 };

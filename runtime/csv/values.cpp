@@ -146,6 +146,9 @@ std::string why_no_number(std::string_view cell) {
       cell.find_first_not_of("+-0123456789.,'_ \u00A0\u202F") == std::string_view::npos &&
       std::min(cell.find_first_not_of(digits, rest), cell.size()) == rest + 3;
   if (grouped) return "has thousands separators; save the numbers without them";
+  if (cell.find_first_of(digits) != std::string_view::npos && !cell.starts_with('#')) {
+    return "is not a number written like -12.5 or 1.25e3";
+  }
   return "is not a number; if it stands for no value, list it after `missing` in the program";
 }
 
