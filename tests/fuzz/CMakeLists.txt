@@ -8,7 +8,7 @@ add_compile_options(-O1 -gline-tables-only -D_GLIBCXX_ASSERTIONS -fno-sanitize-r
 add_link_options(-fsanitize=fuzzer,address,undefined)
 add_subdirectory(../.. pilot EXCLUDE_FROM_ALL)
 
-add_executable(fuzz_parse parse.cpp)
+add_executable(fuzz_parse parse.cpp mutate.cpp)
 target_link_libraries(fuzz_parse PRIVATE pilot_lang)
 
 add_executable(fuzz_csv csv.cpp)

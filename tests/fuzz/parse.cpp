@@ -1,9 +1,9 @@
 // Any text is a UserError or a program; a program prints as text that reads back as the same tree,
-// and compiles or is a UserError.
+// and compiles, as far as C, or is a UserError.
 #include <algorithm>
 #include <cstdint>
 
-#include "lang/model.hpp"
+#include "lang/c/emit.hpp"
 #include "tests/fuzz/require.hpp"
 
 namespace {
@@ -43,7 +43,8 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   // The fuzzer is not to choose files to read.
   if (std::ranges::any_of(program.statements, uses_file)) return 0;
   try {
-    compile(program);
+    const Model model = compile(program);
+    if (model.is_policy()) emit_c(model, {"p"});
   } catch (const UserError&) {
     return 0;
   }
