@@ -55,8 +55,8 @@ struct File {
   double time = no_value;
 };
 
-// The files that lack something.
-struct Lack {
+// The files that one message is about.
+struct SomeFiles {
   size_t files = 0;
   std::string first;
 
@@ -99,6 +99,11 @@ class Loader {
     if (table_.episodes.empty()) throw UserError(rowless_.subject() + " a header but no rows");
     settle_labels();
     if (rowless_.files > 0) warnings_.push_back(rowless_.subject() + " a header but no rows");
+    if (row_named_.files > 0) {
+      warnings_.push_back(
+          row_named_.subject() +
+          " one more field in each row than in the header; the first is taken as a row name");
+    }
     if (outputless_.files > 0) {
       std::string list;
       for (const std::string& output : absent_outputs_) list += (list.empty() ? "" : ", ") + output;
@@ -273,6 +278,7 @@ class Loader {
 
   void close(const File& file, const csv::Layout& layout) {
     if (file.frames == 0) rowless_.add(file.name);
+    if (layout.doubtful_row_names) row_named_.add(file.name);
     if (const auto fault = csv::Marks::ambiguity(file.marks, layout.marks)) {
       throw UserError(
           fault->place(file.name, 0),
@@ -288,15 +294,16 @@ class Loader {
   std::map<std::string, size_t> stems_;
 
   // Written as files are opened.
-  Lack unlabelled_;
+  SomeFiles unlabelled_;
   Fault no_label_;
-  Lack outputless_;
+  SomeFiles outputless_;
   std::set<std::string> absent_outputs_;
   std::string output_suggestion_;
 
   // Written as blocks are merged.
   Table table_;
-  Lack rowless_;
+  SomeFiles rowless_;
+  SomeFiles row_named_;
   std::map<std::string, size_t> episode_names_;
   std::set<size_t> remarked_;
   std::vector<std::string> warnings_;

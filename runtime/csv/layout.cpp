@@ -17,6 +17,7 @@ namespace pilot::csv {
 namespace {
 
 constexpr size_t sampled_rows = 400;
+constexpr size_t sampled_comments = 20'000;
 constexpr size_t examined_rows = 16;
 
 bool is_value(std::string_view cell) {
@@ -51,7 +52,7 @@ class Sample {
   Sample(std::string_view head, char separator, std::span<const std::string> wanted)
       : head_(head), separator_(separator), wanted_(wanted) {
     Splitter splitter(head, separator);
-    for (size_t counted = 0; counted < sampled_rows;) {
+    for (size_t counted = 0; counted < sampled_rows && rows_.size() < sampled_comments;) {
       const std::string_view rest = splitter.rest();
       const bool comment = rest.starts_with('#');
       if (!splitter.next(!is_remark(rest))) break;
@@ -78,6 +79,11 @@ class Sample {
     return std::nullopt;
   }
 
+  bool is_certain() const {
+    return header_ == 0 && score_.matched > 1 && score_.stands_out &&
+           score_.matched == wanted_.size();
+  }
+
   bool has_header_of(const Sample& other) const {
     return std::get<bool>(*merit()) && !other.empty() &&
            rows_[header_].line == other.rows_[other.header_].line;
@@ -94,8 +100,11 @@ class Sample {
 
     std::vector<Cells> body;
     for (size_t i = header_ + 1; i < rows_.size() && body.size() < examined_rows; ++i) {
-      if (!rows_[i].comment || rows_[i].width > 1) body.push_back(cells(i));
+      if (!rows_[i].comment || rows_[i].width >= layout.headers.size()) body.push_back(cells(i));
     }
+    layout.hash_cells =
+        2 * std::ranges::count_if(body, [](const Cells& row) { return row[0].starts_with('#'); }) >
+        std::ssize(body);
     if (!body.empty()) {
       line_up(layout, body, rows_[header_ + 1]);
       check_no_units(layout, body[0], rows_[header_ + 1].line);
@@ -222,6 +231,22 @@ class Sample {
     throw Fault{layout.header_line, 0, "there is no header; add a line that names the columns"};
   }
 
+  // Without quotes, the extra field may as well come from a decimal comma or from tabs that align.
+  static bool has_row_names(const std::vector<Cells>& body, bool quoted) {
+    std::set<std::string_view> seen;
+    double last = -1;
+    for (const Cells& row : body) {
+      if (row[0].empty() || !seen.insert(row[0]).second) return false;
+      if (quoted) continue;
+      if (row.size() > 1 && row[1].empty()) return false;
+      if (double number = 0; read_number(row[0], number)) {
+        if (!(number > last) || row[0].find_first_of(".,") != std::string::npos) return false;
+        last = number;
+      }
+    }
+    return true;
+  }
+
   // A field more than the header is a trailing separator, or one of R's row names.
   void line_up(Layout& layout, const std::vector<Cells>& body, const Row& first) const {
     const size_t named = filled(layout.headers);
@@ -231,12 +256,8 @@ class Sample {
     if (most([&](const Cells& row) {
           return row.size() == layout.headers.size() + 1 && !row[named].empty();
         })) {
-      std::set<std::string_view> seen;
-      for (const Cells& row : body) {
-        const bool whole = row[0].find_first_not_of("0123456789") == std::string::npos;
-        const bool possible = first.first_quoted || whole || is_name(row[0]);
-        if (row[0].empty() || !possible || !seen.insert(row[0]).second) return;
-      }
+      if (!has_row_names(body, first.first_quoted)) return;
+      layout.doubtful_row_names = !first.first_quoted && !is_name(body[0][0]);
       layout.headers.emplace(layout.headers.begin());
       layout.trailing_separator = layout.headers.back().empty();
     } else {
@@ -269,6 +290,7 @@ class Sample {
   }
 
   void note_marks(Layout& layout, const std::vector<Cells>& body) const {
+    if (head_.find(separator_ == ',' ? '"' : ',') == std::string_view::npos) return;
     for (size_t field = 0; field < layout.headers.size(); ++field) {
       size_t doubtful_commas = 0;
       for (const Cells& row : body) {
@@ -303,6 +325,7 @@ Layout find_layout(std::string_view head, std::span<const std::string> wanted) {
   std::optional<Sample> best;
   for (const char separator : {'\t', ';', ',', '|', ' '}) {
     if (head.find(separator) == std::string_view::npos) continue;
+    if (best && best->is_certain()) break;
     Sample sample(head, separator, wanted);
     // Spaces also stand within names, dates and numbers, and beside other separators.
     if (separator == ' ' && best && best->has_header_of(sample)) break;

@@ -15,6 +15,8 @@ struct Layout {
   std::vector<std::string> headers;  // by field of a row; empty for a field with no name
   size_t least_fields = 0;           // up to the last one with a name
   bool trailing_separator = false;   // rows end with an empty field of no column
+  bool doubtful_row_names = false;   // rows start with a bare whole number of no column
+  bool hash_cells = false;           // rows of data start with `#`
   Marks marks;                       // in the first rows, of all columns
   size_t header_line = 0;            // from 0
   size_t body_line = 0;              // from 0

@@ -24,7 +24,7 @@ bool Rows::next() {
 bool Rows::skips() {
   const size_t fields = splitter_.size();
   const std::string_view first = cell(0);
-  if (!first.empty()) return fields == 1 && layout_.least_fields > 1 && first[0] == '#';
+  if (!first.empty()) return first[0] == '#' && is_remark(first);
   for (size_t i = 1; i < fields; ++i) {
     if (!cell(i).empty()) return false;
   }
@@ -32,6 +32,18 @@ bool Rows::skips() {
   if (layout_.least_fields == 1 && splitter_.quoted(0)) return false;
   if (fields >= layout_.least_fields && !first_gap_) first_gap_ = line();
   return true;
+}
+
+bool Rows::is_remark(std::string_view first) {
+  // Such as #N/A, #DIV/0! and #NAME?.
+  const bool spreadsheet_error =
+      first.find(' ') == std::string_view::npos &&
+      (is_missing(first) || first.ends_with('!') || first.ends_with('?'));
+  if (layout_.hash_cells || spreadsheet_error || splitter_.quoted(0)) return false;
+  if (layout_.least_fields == 1) return first.starts_with("# ");
+  if (splitter_.size() < layout_.least_fields || !has_number()) return true;
+  throw Fault{line(), 0,
+              "this line could be a remark or a row; delete it, or put its first cell in quotes"};
 }
 
 void Rows::check_width() {

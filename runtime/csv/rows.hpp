@@ -31,6 +31,7 @@ class Rows {
 
  private:
   bool skips();
+  bool is_remark(std::string_view first);
   void check_width();
 
   Splitter splitter_;

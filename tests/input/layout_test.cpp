@@ -19,8 +19,9 @@ TEST_CASE("every common layout gives the same table") {
       "Title;;\n;;\nx;y;z\n1,5;2;0\n-3;4;0\n", "Values of x\nx y z\n1.5 2 0\n-3 4 0\n",
       "rate,50\nx,on\nx,y\n1.5,2\n-3,4\n",
       "# x, y\n# it's 5, \"or so\nx,y\n1.5,2\n# a remark\n-3,4\n", "# x,y\n1.5,2\n-3,4\n",
-      "# by NumPy\n# x y\n1.5 2\n-3 4\n", "sep=;\nx;y\n1.5;2\n-3;4\n", "x,y,\n1.5,2,\n-3,4,\n",
-      "x,y\n1.5,2,\n-3,4,\n", "x,y,\n1.5,2\n-3,4\n", "x,y\n1.5,2\n-3,4,\n",
+      "# by NumPy\n# x y\n1.5 2\n-3 4\n", "x,y\n1.5,2\n# a remark, in two parts\n-3,4\n",
+      "n,x,y\n#1,1.5,2\n#2,-3,4\n", "n,x,y\n#N/A,1.5,2\n2,-3,4\n", "sep=;\nx;y\n1.5;2\n-3;4\n",
+      "x,y,\n1.5,2,\n-3,4,\n", "x,y\n1.5,2,\n-3,4,\n", "x,y,\n1.5,2\n-3,4\n", "x,y\n1.5,2\n-3,4,\n",
       "\"x\" \"y\"\n\"1\" 1.5 2\n\"2\" -3 4\n", "x,y\n1,1.5,2\n2,-3,4\n",
       "x\ty\nfirst\t1.5\t2\nsecond\t-3\t4\n", ",x,y\n0,1.5,2\n1,-3,4\n", "Y,X\n2,1.5\n4,-3\n",
       "x\u0301,\u00DD\u00A0\n1.5,2\n-3,4\n", "x,X,y,z,z\n1.5,9,2,9,9\n-3,9,4,9,9\n",
@@ -44,6 +45,9 @@ TEST_CASE("a broken or ambiguous layout is an error that names its place") {
       {"x,y\n1,2\n3,4,5\n6,7\n", "d.csv:3:3", "too many fields"},
       {"x,y\n1,5,2\n1,7,3\n", "d.csv:2:3", "too many fields"},
       {"x,y\n0.5,1,2\n0.7,3,4\n", "d.csv:2:3", "too many fields"},
+      {"x,y\n7,5,2\n3,7,3\n", "d.csv:2:3", "too many fields"},
+      {"x\ty\n1\t\t2\n3\t\t4\n", "d.csv:2:3", "too many fields"},
+      {"n,x,y\n1,1,2\n#2,3,4\n3,5,6\n", "d.csv:3:1", "a remark or a row"},
       {"x,y,x\n1,2,3\n", "d.csv:1:3", "`x` stands twice"},
       {"x,Y,\u00DD\n1,2,3\n", "d.csv:1:3", "`y` stands twice"},
       {"x,yy\n1,2\n", "d.csv:1:1", "no column `y`; did you mean `yy`?"},
@@ -66,6 +70,11 @@ TEST_CASE("a broken or ambiguous layout is an error that names its place") {
   }));
   INFO(text);
   check_error(load_text(xy, text), place, cause);
+}
+
+TEST_CASE("row names that are bare numbers are pointed out") {
+  CHECK(load_text(xy, "x,y\n1,5,2\n2,7,3\n").warnings.size() == 1);
+  CHECK(load_text(xy, "x,y\n\"1\",5,2\n\"2\",7,3\n").warnings.empty());
 }
 
 TEST_CASE("a file of one column") {
