@@ -39,6 +39,8 @@ endfunction()
 add_subdirectory(stdlib)
 add_subdirectory(lang)
 add_subdirectory(runtime)
+add_subdirectory(jit)
+add_subdirectory(synth)
 add_subdirectory(cli)
 
 if(PILOT_DEVELOP)

@@ -102,7 +102,17 @@ inline size_t pair_copy(size_t from, size_t to) { return from * limits::actions 
 
 // A number to fit: Op::Param with its index.
 struct Parameter {
-  enum class Role { Factor, Offset, Threshold, Softness, Location, Spread, Shape, Probability };
+  enum class Role {
+    Factor,
+    Offset,
+    Threshold,
+    Location,
+    Softness,
+    Size,  // a location that is above 0
+    Spread,
+    Shape,
+    Probability,
+  };
   HoleKey key;
   Role role = Role::Factor;
   std::optional<double> start;
@@ -112,8 +122,7 @@ struct Parameter {
 };
 
 inline bool is_positive(Parameter::Role role) {
-  return role == Parameter::Role::Softness || role == Parameter::Role::Spread ||
-         role == Parameter::Role::Shape;
+  return role >= Parameter::Role::Softness && role <= Parameter::Role::Shape;
 }
 
 // A `??`. Until it is filled, it stands for a constant chance, or a constant.

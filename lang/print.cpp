@@ -159,6 +159,15 @@ std::string wrapped(std::string_view code, size_t width) {
 
 std::string print(const Expr& expr) { return wrapped(show(expr), std::string::npos); }
 
+std::string print_within(const Expr& parent, const Expr& expr) {
+  const Binding outer = binding(parent);
+  const Binding inner = binding(expr);
+  const bool free = outer == Atom || outer == Choice || (inner == outer && outer <= And);
+  const bool loose =
+      inner <= outer || (outer == Or && inner == And) || (outer == Not && inner == Compare);
+  return !free && loose ? "(" + print(expr) + ")" : print(expr);
+}
+
 std::string print(const Statement& statement) {
   std::string text;
   for (const std::string& comment : statement.inner_comments) text += comment + "\n";

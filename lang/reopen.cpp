@@ -55,7 +55,7 @@ Program reopen(const Program& policy, Reopen what) {
     const bool rule = statement.keyword == Keyword::Rule;
     if (what == Reopen::ConstantRates) {
       if (rule) continue;
-    } else if (statement.keyword == Keyword::Observe) {
+    } else if (statement.keyword == Keyword::Observe && what != Reopen::OnlyRules) {
       // A number that several actions share would be torn apart by a hole's copies.
       if (statement.items.size() == 1 && statement.items[0].name.text != "*")
         open_observation(statement);

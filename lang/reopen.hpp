@@ -10,6 +10,8 @@ enum class Reopen {
   Numbers,
   // Each rule's condition becomes `??(condition)`; numbers in `observe` become `?(n)`.
   Rules,
+  // As Rules, with `observe` left as it is.
+  OnlyRules,
   // As Rules, and the pairs that no rule covers are searched as well.
   AllPairs,
   // All rules give way to `rule * -> * when chance(?)`: the baseline of constant switching rates.

@@ -128,6 +128,8 @@ Program parse_file(const std::string& path, size_t origin = 0);
 std::string print(const Program& program);
 std::string print(const Statement& statement);
 std::string print(const Expr& expr);
+// With the parentheses that it needs as an argument of `parent`, on either side.
+std::string print_within(const Expr& parent, const Expr& expr);
 
 // A string literal that reads back as `text`.
 std::string quote(std::string_view text);

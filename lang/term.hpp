@@ -38,6 +38,11 @@ inline Term operator<=(double a, Term b) { return b.constant(a) <= b; }
 // For a probability that loses nothing in 1 - p.
 inline Truth truth_of(Term p) { return {p.id, (1 - p).id}; }
 
+// The sigmoid of z, which is false where z is missing.
+inline Truth soft_truth(Term z) {
+  return {z(Op::Sigmoid).id, z(Op::IsMissing).pick(1.0, (-z)(Op::Sigmoid)).id};
+}
+
 inline Truth negation(Truth a) { return {a.q, a.p}; }
 
 inline Truth conjunction(Graph& graph, Truth a, Truth b) {

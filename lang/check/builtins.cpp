@@ -25,26 +25,26 @@ struct Unified {
   Value type;
 };
 
-Unified unified(Lowering& lowering, std::vector<Value> values) {
+Unified unified(Lowering& lowering, std::vector<Value> values, Role role = Role::Threshold) {
   Unified result{.type = lowering.unify(values)};
   for (const Value& value : values) result.terms.push_back(lowering.term(value.node));
   const auto known = std::ranges::find_if(values, [](const Value& v) { return !v.parameter; });
   for (const Value& value : values) {
-    lowering.cast(value, Role::Offset,
-                  known == values.end() ? std::nullopt : std::optional(known->node));
+    lowering.cast(value, role, known == values.end() ? std::nullopt : std::optional(known->node));
   }
   return result;
 }
 
-Unified arguments(const Call& call, size_t first = 0) {
+Unified arguments(const Call& call, size_t first = 0, Role role = Role::Threshold) {
   std::vector<Value> values;
   for (size_t i = first; i < call.size(); ++i) values.push_back(call.any(i));
-  return unified(call.lowering, std::move(values));
+  return unified(call.lowering, std::move(values), role);
 }
 
 template <Op Primitive>
 Value keeps_unit(const Call& call) {
-  const auto [terms, type] = arguments(call);
+  constexpr bool bounds = Primitive == Op::Min || Primitive == Op::Max;
+  const auto [terms, type] = arguments(call, 0, bounds ? Role::Threshold : Role::Offset);
   Term result = arity(Primitive) == 1 ? terms[0](Primitive) : terms[0];
   for (size_t i = 1; i < terms.size(); ++i) result = result(Primitive, terms[i]);
   return typed(result, type);

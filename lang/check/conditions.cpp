@@ -34,8 +34,7 @@ Term decided(std::string_view sign, Term a, Term b) {
 }
 
 Truth softened(std::string_view sign, Term a, Term b, Term width) {
-  const Term z = (sign.starts_with('>') ? a - b : b - a) / width;
-  return {z(Op::Sigmoid).id, z(Op::IsMissing).pick(1.0, (-z)(Op::Sigmoid)).id};
+  return soft_truth((sign.starts_with('>') ? a - b : b - a) / width);
 }
 
 // `?? > ?` leaves all but the direction open, so the search can treat it as one predicate.

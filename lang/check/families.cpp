@@ -120,7 +120,7 @@ Term gamma_draw(Use& use, Term shape) {
 
 Law gamma(Use& use) {
   const Term x = use.x();
-  const Term mean = use.argument(use.unit(), Role::Spread, x);
+  const Term mean = use.argument(use.unit(), Role::Size, x);
   const Term sd = use.argument(use.unit(), Role::Spread, x);
   const Term shape = square(mean / sd);
   const Term rate = shape / mean;

@@ -1,0 +1,180 @@
+#include "cli/summary.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "cli/json.hpp"
+
+namespace pilot::cli {
+namespace {
+
+std::pair<std::string_view, std::string_view> why_it_stopped(const Summary& summary) {
+  switch (summary.synthesis.stop) {
+    case Stop::Fitted: return {"fitted", "the numbers are fitted"};
+    case Stop::Converged: return {"converged", "many tries in a row found nothing better"};
+    case Stop::WorkDone:
+      return {"work_done", "the search did all the work that it allows for data of this size"};
+    case Stop::Interrupted: break;
+  }
+  if (summary.signalled) return {"interrupted", "it was interrupted; this is the best so far"};
+  return {"time_limit", "the time limit was reached; this is the best so far"};
+}
+
+std::vector<std::string> lines_of(const Model& model, std::initializer_list<Keyword> kinds) {
+  std::vector<std::string> lines;
+  for (Statement statement : model.program.statements) {
+    statement.comment.clear();
+    statement.inner_comments.clear();
+    if (std::ranges::count(kinds, statement.keyword) > 0) lines.push_back(print(statement));
+  }
+  return lines;
+}
+
+// The lines of `model` that `other` lacks.
+std::vector<std::string> only_in(const Model& model, const Model& other) {
+  const auto kinds = {Keyword::Start, Keyword::Let, Keyword::Fn, Keyword::Observe, Keyword::Rule};
+  std::vector<std::string> lines = lines_of(model, kinds);
+  for (const std::string& line : lines_of(other, kinds)) std::erase(lines, line);
+  return lines;
+}
+
+double per_second(const Synthesis& result) {
+  return static_cast<double>(result.candidates) / result.seconds;
+}
+
+Json fit_json(const Fit& fit) {
+  Json object = to_json(fit.figures);
+  object["total_log_likelihood"] = fit.log_likelihood;
+  return object;
+}
+
+Json assessed_json(const Assessed& one) {
+  Json object = fit_json(one.training);
+  object["parameters"] = one.parameters;
+  object["bic"] = one.bic();
+  if (one.held_out) object["held_out"] = fit_json(*one.held_out);
+  return object;
+}
+
+Json as_json(const Summary& summary, const std::vector<std::string>& warnings) {
+  const Synthesis& result = summary.synthesis;
+  Json object = assessed_json(summary.policy);
+  object["size"] = result.policy.size();
+  object["rules"] = lines_of(result.policy, {Keyword::Rule});
+  object["features"] = result.features;
+  for (const Assessed& baseline : summary.baselines)
+    object["baselines"][baseline.name] = assessed_json(baseline);
+  for (const FrontMember& member : summary.front) {
+    object["front"].push_back(
+        {{"size", member.size}, {"total_log_likelihood", member.log_likelihood}});
+  }
+  if (summary.repaired != nullptr) {
+    object["removed"] = only_in(*summary.repaired, result.policy);
+    object["added"] = only_in(result.policy, *summary.repaired);
+  }
+  object["stopped"] = why_it_stopped(summary).first;
+  object["seconds"] = result.seconds;
+  object["candidates"] = result.candidates;
+  object["candidates_per_second"] = per_second(result);
+  object["features_screened"] = result.screened;
+  object["kernels"] = result.kernels;
+  object["compile_seconds"] = result.compile_seconds;
+  for (size_t m = 0; m < mutation_names.size(); ++m) {
+    object["mutations"][std::string(mutation_names[m])] = {{"tried", result.tried[m]},
+                                                           {"accepted", result.accepted[m]}};
+  }
+  object["warnings"] = warnings;
+  return object;
+}
+
+// A column for the policy, and one for each baseline.
+std::string fit_table(const std::vector<Assessed>& all, bool held_out) {
+  const auto fit = [&](const Assessed& one) -> const Fit& {
+    return held_out ? *one.held_out : one.training;
+  };
+  std::string text;
+  const auto row = [&](const std::string& name, auto cell) {
+    text += fmt::format("{:<28}", name);
+    for (const Assessed& one : all)
+      text += fmt::format("{:>{}}", cell(one), std::max<size_t>(one.name.size() + 2, 15));
+    text += "\n";
+  };
+  const Figures& own = fit(all[0]).figures;
+  row(fmt::format("{}, {} frames", held_out ? "Held out" : "Training", own.frames),
+      [](const Assessed& one) { return one.name; });
+  for (size_t i = 0; i < own.means().size(); ++i) {
+    row("  " + own.means()[i].first, [&](const Assessed& one) {
+      return fmt::format("{:.4f}", fit(one).figures.means()[i].second);
+    });
+  }
+  row("  total log-likelihood",
+      [&](const Assessed& one) { return fmt::format("{:.2f}", fit(one).log_likelihood); });
+  if (held_out) return text;
+  row("  parameters", [](const Assessed& one) { return std::to_string(one.parameters); });
+  row("  BIC", [](const Assessed& one) { return fmt::format("{:.1f}", one.bic()); });
+  return text;
+}
+
+std::string as_text(const Summary& summary) {
+  const Synthesis& result = summary.synthesis;
+  std::string text;
+  if (!result.features.empty())
+    text += fmt::format("Features: {}\n\n", fmt::join(result.features, ", "));
+  for (const std::string& line : only_in(result.policy, *summary.sketch)) {
+    if (!line.starts_with("rule ")) text += line + "\n";
+  }
+  for (const std::string& line : lines_of(result.policy, {Keyword::Rule})) text += line + "\n";
+  if (summary.repaired != nullptr) {
+    text += "\nChanges:\n";
+    for (const std::string& line : only_in(*summary.repaired, result.policy))
+      text += "- " + line + "\n";
+    for (const std::string& line : only_in(result.policy, *summary.repaired))
+      text += "+ " + line + "\n";
+  }
+
+  std::vector<Assessed> all{summary.policy};
+  all.insert(all.end(), summary.baselines.begin(), summary.baselines.end());
+  text += "\n" + fit_table(all, false);
+  if (summary.policy.held_out) text += fit_table(all, true);
+  if (summary.policy.training.figures.one_step_ahead)
+    text += "The rules read past outputs, so these figures are one step ahead.\n";
+  if (summary.front.size() > 1) {
+    text += "\nComparisons  total log-likelihood\n";
+    for (const FrontMember& member : summary.front)
+      text += fmt::format("{:>11}{:>22.2f}\n", member.size, member.log_likelihood);
+  }
+
+  text += fmt::format("\nStopped after {:.1f} s: {}.\n", result.seconds,
+                      why_it_stopped(summary).second);
+  if (result.candidates == 0) return text;
+  text += fmt::format("{} candidates, {:.0f} a second, on {} kernels; {} features screened.\n",
+                      result.candidates, per_second(result), result.kernels, result.screened);
+  text += fmt::format("{:<18}{:>9}{:>10}\n", "Mutation", "tried", "accepted");
+  for (size_t m = 0; m < mutation_names.size(); ++m) {
+    text +=
+        fmt::format("{:<18}{:>9}{:>10}\n", mutation_names[m], result.tried[m], result.accepted[m]);
+  }
+  return text;
+}
+
+}  // namespace
+
+void show(const Summary& summary, bool json) {
+  std::vector<std::string> warnings = summary.synthesis.notes;
+  for (const std::string& warning : summary.policy.training.figures.warnings)
+    warnings.push_back(warning);
+  if (summary.policy.held_out) {
+    for (const std::string& warning : summary.policy.held_out->figures.warnings)
+      warnings.push_back(warning);
+  }
+  if (const auto poor = shortfall(summary.policy, summary.baselines)) warnings.push_back(*poor);
+  for (const std::string& warning : warnings) warn(warning);
+  if (json) {
+    deliver_json(as_json(summary, warnings));
+  } else {
+    deliver("", as_text(summary));
+  }
+}
+
+}  // namespace pilot::cli

@@ -1,0 +1,24 @@
+// What `pilot synth` says when it is done.
+#pragma once
+
+#include "cli/command.hpp"
+#include "synth/assessment.hpp"
+#include "synth/front.hpp"
+#include "synth/synthesize.hpp"
+
+namespace pilot::cli {
+
+struct Summary {
+  Synthesis synthesis;
+  Assessed policy;
+  std::vector<Assessed> baselines;  // empty if time ran out, as is the front
+  std::vector<FrontMember> front;
+  const Model* sketch = nullptr;
+  const Model* repaired = nullptr;  // the policy that the sketch was made from
+  bool signalled = false;
+};
+
+// Warnings go to standard error, and the rest to standard output.
+void show(const Summary& summary, bool json);
+
+}  // namespace pilot::cli

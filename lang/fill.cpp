@@ -1,0 +1,208 @@
+#include "lang/fill.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "lang/check/statements.hpp"
+
+namespace pilot {
+namespace {
+
+class Filler {
+ public:
+  Filler(const Model& sketch, const Answers& answers)
+      : model_(sketch),
+        statements_(sketch.program.statements),
+        answers_(answers),
+        order_(answers.order) {
+    if (!order_.empty()) return;
+    order_.resize(sketch.rules.size());
+    std::iota(order_.begin(), order_.end(), 0);
+  }
+
+  std::string text() const {
+    const size_t lets_at = place_for_lets();
+    std::string text;
+    for (size_t i = 0; i <= statements_.size(); ++i) {
+      if (i == lets_at && !answers_.lets.empty()) {
+        for (const auto& [name, value] : answers_.lets)
+          text += fmt::format("let {} = {}\n", name, print(value));
+        text += "\n";
+      }
+      if (i < statements_.size()) text += every_line(i) + lines(i);
+    }
+    return text + every_line(statements_.size());
+  }
+
+ private:
+  struct Edit {
+    size_t begin;
+    size_t end;
+    std::string text;
+  };
+
+  // Above the rules and their comments, but below all that the new names may use.
+  size_t place_for_lets() const {
+    const auto declares = [](const Statement& s) {
+      return std::ranges::count(std::array{Keyword::Input, Keyword::Output, Keyword::Let,
+                                           Keyword::Fn, Keyword::Use, Keyword::Unit, Keyword::Time,
+                                           Keyword::Objects, Keyword::Member},
+                                s.keyword) > 0;
+    };
+    const auto earliest = std::find_if(statements_.rbegin(), statements_.rend(), declares).base();
+    auto place = std::ranges::find(earliest, statements_.end(), Keyword::Rule, &Statement::keyword);
+    while (place > earliest && place[-1].keyword == Keyword::None && !place[-1].comment.empty())
+      --place;
+    return static_cast<size_t>(place - statements_.begin());
+  }
+
+  // The step goes just below the statement that brings in the clock.
+  std::string every_line(size_t index) const {
+    if (!answers_.every || model_.every) return "";
+    const auto own = std::ranges::find(statements_, Keyword::Time, &Statement::keyword);
+    const auto last_use = std::ranges::find(statements_.rbegin(), statements_.rend(), Keyword::Use,
+                                            &Statement::keyword);
+    if (statements_.begin() + static_cast<ptrdiff_t>(index) !=
+        (own != statements_.end() ? own + 1 : last_use.base()))
+      return "";
+    return "every " +
+           print(number_expr(*answers_.every, model_.columns[*model_.clock].unit.text())) + "\n";
+  }
+
+  const Expr* answer(Span span, size_t place, size_t copy, bool implied_soft = false) const {
+    const auto found = answers_.holes.find({offset_of(span, place), copy, implied_soft});
+    return found == answers_.holes.end() ? nullptr : &found->second;
+  }
+
+  // The `??` of a `?? > ?`, whose answer takes the whole comparison's place.
+  const Expr* hole_for(const Expr& expr) const {
+    if (first_hole(expr) == &expr) return &expr;
+    const auto whole = [&](const Site& site) {
+      return (site.kind == Site::Kind::Above || site.kind == Site::Kind::Below) &&
+             site.span.source == expr.span.source && expr.args[0].span.begin >= site.span.begin &&
+             expr.args[1].span.end <= site.span.end;
+    };
+    if (!expr.is_comparison() || std::ranges::none_of(model_.sites, whole)) return nullptr;
+    return &expr.args[expr.args[0].kind == Expr::Kind::Search ? 0 : 1];
+  }
+
+  void collect(const Expr& expr, const Expr* parent, size_t copy, std::vector<Edit>& edits) const {
+    if (const Expr* hole = hole_for(expr)) {
+      if (const Expr* found = answer(hole->span, hole->span.begin, copy)) {
+        edits.push_back({expr.span.begin, expr.span.end,
+                         parent != nullptr ? print_within(*parent, *found) : print(*found)});
+      }
+      return;
+    }
+    for (const Expr& arg : expr.args) collect(arg, &expr, copy, edits);
+    if (!expr.is_comparison()) return;
+    const Span right = expr.args[1].span;
+    if (const Expr* width = answer(right, right.end, copy, true))
+      edits.push_back({right.end, right.end, " soft " + print(*width)});
+  }
+
+  // Only the first copy keeps the comment at the end.
+  std::string written(const Statement& statement, size_t copy, std::vector<Edit> edits,
+                      bool first) const {
+    each_expr(statement, [&](const Expr& expr) { collect(expr, nullptr, copy, edits); });
+    const Source* source = statement.span.source;
+    std::string text;
+    size_t done = statement.span.begin;
+    for (const Edit& edit : edits) {
+      text.append(Span{source, done, edit.begin}.text()).append(edit.text);
+      done = edit.end;
+    }
+    const size_t end = first ? statement.span.end : statement.head.values[0].span.end;
+    return text.append(Span{source, done, end}.text()) + "\n";
+  }
+
+  std::string rule_lines(size_t index) const {
+    const Statement& statement = statements_[index];
+    std::vector<size_t> own;
+    std::ranges::copy_if(order_, std::back_inserter(own),
+                         [&](size_t r) { return model_.rules[r].statement == index; });
+    std::string text;
+    for (const size_t rule : own) {
+      const size_t from = model_.rules[rule].from;
+      const size_t to = model_.rules[rule].to;
+      const std::string& source = model_.actions[from].name;
+      const std::string& target = model_.actions[to].name;
+      const auto would_take = [&](const Statement& later) {
+        const bool starred = later.keyword == Keyword::Rule &&
+                             (later.items[0].name.text == "*" || later.items[1].name.text == "*");
+        return starred && from != to && matches(later, source, target) &&
+               first_hole(later) == nullptr;
+      };
+      if (answers_.dropped.contains(rule) &&
+          std::ranges::none_of(std::span(statements_).subspan(index + 1), would_take))
+        continue;
+      const Span a = statement.items[0].name.span;
+      const Span b = statement.items[1].name.span;
+      text += written(statement, pair_copy(from, to),
+                      {{a.begin, a.end, source}, {b.begin, b.end, target}}, text.empty());
+    }
+    if (!text.empty()) return text;
+    for (const std::string& comment : statement.inner_comments) text += comment + "\n";
+    return statement.comment.empty() ? text : text + statement.comment + "\n";
+  }
+
+  std::string observe_lines(const Statement& statement) const {
+    std::string text;
+    for (size_t action = 0; action < model_.actions.size(); ++action) {
+      const std::string& name = model_.actions[action].name;
+      const auto names_it = [&](const Item& item) {
+        return item.name.text == "*" || item.name.text == name;
+      };
+      if (std::ranges::none_of(statement.items, names_it)) continue;
+      const Edit only{statement.items.front().name.span.begin, statement.items.back().name.span.end,
+                      name};
+      text += written(statement, action_copy(action), {only}, text.empty());
+    }
+    return text;
+  }
+
+  std::string start_line(const Statement& statement) const {
+    const Span hole = statement.items[0].name.span;
+    std::vector<std::string> weights;
+    for (size_t action = 0; action < model_.actions.size(); ++action) {
+      if (const Expr* weight = answer(hole, hole.begin, action_copy(action))) {
+        weights.push_back(model_.actions[action].name + " = " + print(*weight));
+      }
+    }
+    if (weights.empty()) return written(statement, 0, {}, true);
+    return written(statement, 0, {{hole.begin, hole.end, fmt::to_string(fmt::join(weights, ", "))}},
+                   true);
+  }
+
+  std::string lines(size_t index) const {
+    const Statement& statement = statements_[index];
+    if (statement.keyword == Keyword::Start) return start_line(statement);
+    const bool has_holes = first_hole(statement) != nullptr;
+    if (statement.keyword == Keyword::Rule && has_holes) return rule_lines(index);
+    if (statement.keyword == Keyword::Observe && has_holes) return observe_lines(statement);
+    return written(statement, 0, {}, true);
+  }
+
+  const Model& model_;
+  const std::vector<Statement>& statements_;
+  const Answers& answers_;
+  std::vector<size_t> order_;
+};
+
+}  // namespace
+
+void answer_number(const Model& model, size_t parameter, double value, bool open,
+                   Answers& answers) {
+  const Parameter& hole = model.parameters[parameter];
+  answers.holes[hole.key] =
+      open ? Expr{.kind = Expr::Kind::Fit, .args = {number_expr(value)}, .unit = {hole.unit}}
+           : number_expr(value, hole.unit);
+}
+
+std::string fill(const Model& sketch, const Answers& answers) {
+  return Filler(sketch, answers).text();
+}
+
+}  // namespace pilot

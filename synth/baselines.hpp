@@ -1,0 +1,15 @@
+// What a policy has to beat. Each keeps the policy's declarations and observation model.
+#pragma once
+
+#include "lang/model.hpp"
+#include "runtime/table.hpp"
+
+namespace pilot {
+
+// No rules at all.
+Model always_stay(const Model& policy);
+
+// One fitted chance for each pair of actions.
+Model constant_rates(const Model& policy, const Table& table);
+
+}  // namespace pilot

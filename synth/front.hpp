@@ -1,0 +1,22 @@
+// The trade of size against fit: ever smaller versions of a policy.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "lang/model.hpp"
+#include "runtime/table.hpp"
+
+namespace pilot {
+
+struct FrontMember {
+  size_t size = 0;            // comparisons
+  double log_likelihood = 0;  // the total, of outputs and labels
+  std::string text;
+};
+
+// Smallest first, and each fits better than the one before. Each comes from the next larger by
+// removing the comparison that is missed least, and fitting again. The last is the policy itself.
+std::vector<FrontMember> front(const Model& policy, const Table& table);
+
+}  // namespace pilot

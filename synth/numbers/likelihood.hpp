@@ -1,0 +1,52 @@
+// The marginal likelihood of a whole model as a function of its holes, in double precision. It
+// serves the numbers that do not split by rule, and every final fit.
+#pragma once
+
+#include <map>
+#include <span>
+#include <vector>
+
+#include "lang/model.hpp"
+#include "runtime/evaluate.hpp"
+
+namespace pilot {
+
+class Likelihood {
+ public:
+  struct Result {
+    double value = 0;
+    std::vector<double> gradient;
+    std::vector<double> information;  // the gradient's squares, added up over the frames
+    std::vector<double> visits;       // by action: its expected frames
+    double switches = 0;
+  };
+
+  // `leak` is the chance of a switch that the rules forbid. `free_run` is as free_run_costs().
+  Likelihood(const Model& model, const Table& table, double leak,
+             std::vector<double> free_run = {});
+
+  double value(std::span<const double> parameters) const { return run(parameters, false).value; }
+  Result with_gradient(std::span<const double> parameters) const { return run(parameters, true); }
+
+  // Whether it reads the parameter at all.
+  bool reads(size_t parameter) const { return read_[parameter]; }
+
+ private:
+  Result run(std::span<const double> parameters, bool backward) const;
+  Result run_piece(std::span<const Episode> episodes, std::span<const double> parameters,
+                   bool backward) const;
+
+  const Model& model_;
+  const Table& table_;
+  double leak_;
+  std::vector<double> free_run_;
+  // What no hole affects is computed once, and becomes a column of `formula_`.
+  std::vector<Series> fixed_;
+  std::vector<const double*> columns_;
+  Formula formula_;  // each rule's p and q, then the evidence. Their weights are further columns.
+  std::vector<size_t> slope_of_;
+  std::vector<NodeId> slopes_;
+  std::vector<bool> read_;
+};
+
+}  // namespace pilot

@@ -1,0 +1,21 @@
+// The first fit of a sketch's numbers, with each `??` standing for a constant chance.
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "lang/model.hpp"
+#include "runtime/table.hpp"
+
+namespace pilot {
+
+// It takes no seed, so actions keep their meaning from run to run. With `thorough`, hidden actions
+// get several starts.
+std::vector<double> first_fit(const Model& model, const Table& table, bool thorough,
+                              const std::function<bool()>& interrupted);
+
+// About this many frames of the table: whole episodes where they are short, else their beginnings.
+// None if the table is not much larger.
+std::optional<Table> working_part(const Table& table, size_t frames);
+
+}  // namespace pilot

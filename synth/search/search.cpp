@@ -1,0 +1,302 @@
+#include "synth/search/search.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/core.h>
+#include "runtime/parallel.hpp"
+#include "synth/space/mutations.hpp"
+#include "synth/tune.hpp"
+
+namespace pilot {
+namespace {
+
+constexpr size_t trials_per_round = 8;
+constexpr double worthwhile = 0.05;
+
+std::vector<const Feature*> features_in(const Draft& draft) {
+  std::vector<const Feature*> features;
+  for (const Clause& condition : draft.sites) {
+    for (const Token& token : condition) {
+      if (token.feature != nullptr) features.push_back(token.feature);
+    }
+  }
+  return features;
+}
+
+}  // namespace
+
+Search::Search(SearchContext context, std::function<void(const Draft&)> on_round)
+    : context_(context),
+      scorer_(context.scorer),
+      model_(scorer_.outline().model()),
+      on_round_(std::move(on_round)) {
+  open_ = sites_where([](const Rule&) { return true; });
+  const auto pairs = static_cast<double>(std::max<size_t>(model_.actions.size() - 1, 1));
+  rate_ = std::min(0.2, (scorer_.switches() + 1) /
+                            static_cast<double>(scorer_.values().table().frames())) /
+          pairs;
+}
+
+std::vector<size_t> Search::sites_where(const std::function<bool(const Rule&)>& test) const {
+  std::vector<size_t> sites;
+  for (size_t site = 0; site < model_.sites.size(); ++site) {
+    const auto passes = [&](size_t rule) { return test(model_.rules[rule]); };
+    if (std::ranges::any_of(scorer_.outline().rules_of(site), passes)) sites.push_back(site);
+  }
+  return sites;
+}
+
+Effort Search::effort(size_t evaluations) const {
+  const double frames = static_cast<double>(scorer_.values().table().frames());
+  return {evaluations, 0.02 + 2e-6 * frames, context_.settings.interrupted};
+}
+
+Brief Search::brief(Reach reach, Random& random) const {
+  // An exact score costs a pass over the data, so the more data, the fewer get one.
+  const double frames = static_cast<double>(scorer_.values().table().frames());
+  const auto shortlist =
+      static_cast<size_t>(std::clamp(TUNE(SHORT, 400) / std::sqrt(frames), 3.0, 12.0));
+  const double doubt = rate_ * random.pick(std::array{0.0, 0.1, 1.0});
+  if (reach == Reach::Far)
+    return {doubt, SIZE_MAX, static_cast<size_t>(TUNE(EXPAND, 4)), shortlist};
+  return {doubt, static_cast<size_t>(TUNE(NEAR, 300)), 2, shortlist};
+}
+
+bool Search::improve(Draft& draft, size_t site, Brief brief, Random& random) const {
+  if (context_.settings.interrupted()) return false;
+  // A rule that never fires gets no weight, and so could never begin to.
+  if (is_constant(draft.sites[site], false)) brief.doubt = std::max(brief.doubt, 0.1 * rate_);
+  std::vector<Candidate> candidates = propose(context_, draft, site, brief, random);
+  std::erase_if(candidates, [&](const Candidate& c) { return c.condition == draft.sites[site]; });
+  std::vector<Draft> trials(candidates.size(), draft);
+  parallel_for(trials.size(), [&](size_t i) {
+    trials[i].sites[site] = candidates[i].condition;
+    if (!context_.settings.interrupted())
+      scorer_.fit(trials[i], std::array{site}, effort(12 + 3 * candidates[i].condition.size()));
+  });
+
+  // While a feature is on offer or banned, the score is bent to match.
+  const auto merit = [&](const Draft& d) {
+    if (brief.banned != nullptr &&
+        std::ranges::count(d.sites[site], brief.banned, &Token::feature) > 0)
+      return -infinity;
+    if (brief.offered == nullptr || std::ranges::count(features_in(d), brief.offered) == 0)
+      return d.score;
+    return d.score + 0.7 * brief.offered->price;
+  };
+  const auto best = std::ranges::max_element(trials, {}, merit);
+  if (best == trials.end() || !(merit(*best) > merit(draft) + worthwhile)) return false;
+  const bool changed = structure_of(best->sites[site]) != structure_of(draft.sites[site]);
+  for (size_t m = 0; m < mutation_names.size(); ++m) {
+    context_.tally.accepted[m] += candidates[static_cast<size_t>(best - trials.begin())].lineage[m];
+  }
+  draft = std::move(*best);
+  return changed;
+}
+
+bool Search::sweep(Draft& draft, std::vector<size_t> sites, const Brief& brief,
+                   Random& random) const {
+  // Busy rules tend to go first: they can pay for a feature that the others then use.
+  std::vector<double> turn(model_.sites.size());
+  for (const size_t site : sites) {
+    turn[site] =
+        (1 + scorer_.firings(scorer_.outline().rules_of(site)[0])) * std::exp(2 * random.uniform());
+  }
+  std::ranges::sort(sites, std::greater(), [&](size_t site) { return turn[site]; });
+  bool changed = false;
+  for (const size_t site : sites) changed = improve(draft, site, brief, random) || changed;
+  scorer_.fit_all(draft, effort(40));
+  return changed;
+}
+
+Draft Search::climb(Draft draft, size_t passes) {
+  Random random(mix(context_.settings.seed, ++rounds_));
+  scorer_.fit_all(draft, effort(30));
+  for (bool changed = true; changed && passes > 0; --passes) {
+    Brief far = brief(Reach::Far, random);
+    far.doubt = 0;
+    changed = sweep(draft, open_, far, random);
+    on_round_(draft);
+  }
+  return draft;
+}
+
+void Search::loosen(Draft& draft, std::span<const size_t> sites) const {
+  for (const size_t site : sites) {
+    const Clause chance{chance_token(rate_)};
+    if (scorer_.outline().allows(site, chance) && context_.settings.mutations[Reset])
+      draft.sites[site] = chance;
+  }
+  if (scorer_.outline().size_of(draft.sites) > context_.settings.max_size) {
+    for (const size_t site : sites) {
+      if (size_of(draft.sites[site]) == 0) draft.sites[site] = {constant_token(false)};
+    }
+  }
+  scorer_.fit(draft, sites, effort(12));
+}
+
+void Search::reorder(Draft& draft, size_t from, Random& random) const {
+  for (std::vector<size_t> rules : scorer_.outline().reorderable()) {
+    if (model_.rules[rules[0]].from != from) continue;
+    // They stand side by side, in the places of their own indices.
+    const size_t first = rules[0];
+    random.shuffle(rules);
+    std::ranges::copy(rules, draft.order.begin() + static_cast<ptrdiff_t>(first));
+  }
+}
+
+Draft Search::shaken(Draft draft, bool restart, Random& random) const {
+  const double standard = draft.score;
+  const std::vector<const Feature*> features = features_in(draft);
+  const Rule& chosen = model_.rules[scorer_.outline().rules_of(random.pick(open_))[0]];
+  const auto siblings = sites_where([&](const Rule& rule) { return rule.from == chosen.from; });
+  Brief first = brief(random.below(3) == 0 || restart ? Reach::Far : Reach::Near, random);
+  std::vector<size_t> sites = siblings;
+
+  enum Shake { Source, Target, Order, Ban, Offer, Drop, Restart };
+  auto shake = restart ? Restart
+                       : random.pick(std::array{Source, Source, Target, Order, Order, Ban, Ban,
+                                                Offer, Offer, Drop});
+  if (features.empty() && (shake == Ban || shake == Offer)) shake = Source;
+  switch (shake) {
+    case Restart:
+      sites = open_;
+      for (size_t from = 0; from < model_.actions.size(); ++from) reorder(draft, from, random);
+      loosen(draft, sites);
+      break;
+    case Source:
+      reorder(draft, chosen.from, random);
+      loosen(draft, sites);
+      break;
+    case Target:
+      sites = sites_where([&](const Rule& rule) { return rule.to == chosen.to; });
+      loosen(draft, sites);
+      break;
+    case Order:
+      reorder(draft, chosen.from, random);
+      scorer_.fit(draft, sites, effort(20));
+      break;
+    case Ban:
+    case Offer: {
+      const Feature* feature = random.pick(features);
+      sites = open_;
+      std::erase_if(sites, [&](size_t s) {
+        return std::ranges::count(draft.sites[s], feature, &Token::feature) == 0;
+      });
+      first.banned = feature;
+      if (shake == Ban) {
+        if (random.below(2) == 0) loosen(draft, sites);
+        break;
+      }
+      // The best stand-in for a feature is offered to every rule at once.
+      const size_t site = random.pick(sites);
+      std::vector<const Feature*> rivals;
+      for (const Candidate& candidate : propose(context_, draft, site, first, random)) {
+        for (const Token& token : candidate.condition) {
+          if (token.feature != nullptr && std::ranges::count(features, token.feature) == 0)
+            rivals.push_back(token.feature);
+        }
+      }
+      first = brief(Reach::Near, random);
+      if (!rivals.empty()) first.offered = random.pick(rivals);
+      sites = open_;
+      std::erase_if(sites, [&](size_t s) { return size_of(draft.sites[s]) == 0; });
+      break;
+    }
+    case Drop: {
+      const size_t site = random.pick(siblings);
+      const Clause shorter = remove_predicate(draft.sites[site], 0);
+      if (scorer_.outline().allows(site, shorter)) draft.sites[site] = shorter;
+      scorer_.fit(draft, std::array{site}, effort(12));
+      sites = sites_where([&](const Rule& rule) {
+        return rule.from == chosen.from || rule.from == chosen.to || rule.to == chosen.to;
+      });
+      std::erase(sites, site);
+      break;
+    }
+  }
+  sweep(draft, sites, first, random);
+  const double margin = TUNE(MARGIN, 12) + 0.02 * scorer_.switches();
+  for (int pass = 0; pass < 2 && (restart || draft.score > standard - margin); ++pass) {
+    if (!sweep(draft, sites, brief(Reach::Near, random), random)) break;
+  }
+  if (TUNE(TRACE, 0) > 1)
+    fmt::print(stderr, "   shake {} {:.1f}\n", int(shake), draft.score - standard);
+  return draft;
+}
+
+// Takes over, one source action at a time, whatever the other draft does better.
+void Search::merge(Draft& best, const Draft& other) const {
+  for (size_t from = 0; from < model_.actions.size() && !context_.settings.interrupted(); ++from) {
+    Draft trial = best;
+    bool differs = false;
+    const std::vector<size_t> sites =
+        sites_where([&](const Rule& rule) { return rule.from == from; });
+    for (const size_t site : sites) {
+      differs = differs || structure_of(trial.sites[site]) != structure_of(other.sites[site]);
+      trial.sites[site] = other.sites[site];
+    }
+    for (size_t i = 0; i < trial.order.size(); ++i) {
+      if (model_.rules[i].from == from) trial.order[i] = other.order[i];
+    }
+    if (!differs || scorer_.outline().size_of(trial.sites) > context_.settings.max_size) continue;
+    scorer_.fit(trial, sites, effort(10));
+    if (trial.score > best.score + worthwhile) best = std::move(trial);
+  }
+}
+
+bool Search::explore(Draft& best, double work) {
+  const uint64_t begin = scorer_.work;
+  const size_t patience = std::clamp<size_t>(open_.size(), 2, TUNE(PATIENCE, 8));
+  for (size_t round = 0, idle = 0; idle < patience; ++round) {
+    if (open_.empty()) break;
+    if (static_cast<double>(scorer_.work - begin) > work || context_.settings.interrupted())
+      return false;
+    const uint64_t stream = mix(context_.settings.seed, ++rounds_);
+    const bool small = scorer_.values().table().frames() < 8000;
+    std::vector<Draft> trials(trials_per_round);
+    parallel_for(trials.size(), [&](size_t i) {
+      Random random(mix(stream, i));
+      trials[i] = shaken(best, small && (round == 0 ? i < 4 : i == 0 && round % 2 == 0), random);
+    });
+    const double before = best.score;
+    std::ranges::stable_sort(trials, std::greater(), &Draft::score);
+    if (trials[0].score > best.score) std::swap(best, trials[0]);
+    for (const Draft& trial : trials) merge(best, trial);
+    scorer_.fit_all(best, effort(40));
+    idle = best.score > before + 0.5 + 1e-3 * scorer_.switches() ? 0 : idle + 1;
+    if (TUNE(TRACE, 0) > 0)
+      fmt::print(stderr, "round {} score {:.1f} ll {:.1f} work {:.2f}\n", round, best.score,
+                 best.log_likelihood, 1e-9 * double(scorer_.work));
+    on_round_(best);
+  }
+  return true;
+}
+
+std::optional<Draft> pruned(Scorer& scorer, const Draft& draft) {
+  std::vector<std::pair<size_t, Draft>> trials;
+  for (size_t site = 0; site < draft.sites.size(); ++site) {
+    const Clause& condition = draft.sites[site];
+    for (size_t place = 0; place < condition.size(); ++place) {
+      if (!condition[place].is_test()) continue;
+      Clause blurred = condition;
+      blurred[place] = chance_token(condition.size() == 1 ? 0.02 : 0.5);
+      const bool has_chance = std::ranges::count(condition, Token::Kind::Chance, &Token::kind) > 0;
+      for (const Clause& shorter : {remove_predicate(condition, place), blurred}) {
+        if (!scorer.outline().allows(site, shorter) || (has_chance && shorter == blurred)) continue;
+        trials.emplace_back(site, draft).second.sites[site] = shorter;
+      }
+    }
+  }
+  parallel_for(trials.size(), [&](size_t i) {
+    scorer.fit(trials[i].second, std::array{trials[i].first}, {10, 0.3});
+  });
+  const auto best =
+      std::ranges::max_element(trials, {}, [](const auto& trial) { return trial.second.score; });
+  if (best == trials.end()) return std::nullopt;
+  scorer.fit_all(best->second, {20, 0.1});
+  return std::move(best->second);
+}
+
+}  // namespace pilot

@@ -1,0 +1,45 @@
+// The search over whole drafts. Improving one hole at a time soon locks a proxy in, since the
+// posterior bends to agree with it, so the best draft is shaken in many ways and improved again.
+#pragma once
+
+#include "synth/search/proposer.hpp"
+
+namespace pilot {
+
+class Search {
+ public:
+  // `on_round` takes the best draft after each round.
+  Search(SearchContext context, std::function<void(const Draft&)> on_round);
+
+  // Improves each hole in turn, until nothing changes or the passes are used up.
+  Draft climb(Draft draft, size_t passes);
+
+  // Shakes and improves until that stops paying, which it tells, or the work is used up.
+  bool explore(Draft& best, double work);
+
+ private:
+  enum class Reach { Near, Far };
+
+  Brief brief(Reach reach, Random& random) const;
+  Effort effort(size_t evaluations) const;
+  std::vector<size_t> sites_where(const std::function<bool(const Rule&)>& test) const;
+  bool improve(Draft& draft, size_t site, Brief brief, Random& random) const;
+  bool sweep(Draft& draft, std::vector<size_t> sites, const Brief& brief, Random& random) const;
+  void loosen(Draft& draft, std::span<const size_t> sites) const;
+  void reorder(Draft& draft, size_t from, Random& random) const;
+  Draft shaken(Draft draft, bool restart, Random& random) const;
+  void merge(Draft& best, const Draft& other) const;
+
+  SearchContext context_;
+  Scorer& scorer_;
+  const Model& model_;
+  std::function<void(const Draft&)> on_round_;
+  std::vector<size_t> open_;  // the sites that some rule reads
+  double rate_ = 0;           // of switching, for each pair of actions
+  uint64_t rounds_ = 0;
+};
+
+// The draft with one comparison fewer that loses least; none if it has none that may go.
+std::optional<Draft> pruned(Scorer& scorer, const Draft& draft);
+
+}  // namespace pilot

@@ -1,0 +1,65 @@
+// What a predicate can look at: a named value, or a function applied to other features.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "lang/graph.hpp"
+#include "lang/syntax.hpp"
+#include "lang/unit.hpp"
+
+namespace pilot {
+
+// A function that the search may apply. One over time comes once for each window length.
+struct Function {
+  std::string name;
+  size_t arity = 0;   // the features that it takes
+  size_t frames = 0;  // a last, constant argument; 0 if it has none
+  double price = 0;   // of choosing it, in nats
+  size_t declared_at = 0;
+};
+
+struct FeatureType {
+  Unit unit;
+  bool flag = false;  // a condition, whose values are log-odds: infinite if it is certain
+  bool plain = true;  // a unit that people think in: a given feature's, a time or none
+};
+
+// A function lowered for some types of argument. Argument i is column `first_argument + i`.
+struct Recipe {
+  Formula formula;
+  const FeatureType* type = nullptr;
+  size_t first_argument = 0;
+  bool pointwise = false;  // it reads only its arguments, and only on the present frame
+};
+
+// Immutable and unique, so features are compared by address and ordered by `hash`.
+struct Feature {
+  const Function* function = nullptr;  // null for a given feature
+  std::vector<const Feature*> arguments;
+  const Recipe* recipe = nullptr;
+  Expr given;
+
+  uint64_t hash = 0;
+  size_t nodes = 1;
+  size_t declared_at = 0;  // the last statement that it needs
+  bool temporal = false;   // the search has applied a function over time in it
+
+  // Measured on a sample.
+  double centre = 0;
+  double spread = 0;  // 0 if it never changes
+  bool has_missing = false;
+  bool nears_zero = false;
+  uint64_t fingerprint = 0;  // the same for features that differ only by scale, sign or offset
+
+  double own_price = 0;  // of its outermost choice, in nats
+  double price = 0;      // of spelling it out in full
+
+  const FeatureType& type() const { return *recipe->type; }
+  bool is_flag() const { return type().flag; }
+  bool contains(const Feature* part) const;
+  Expr expr() const;
+};
+
+}  // namespace pilot
