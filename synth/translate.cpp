@@ -70,7 +70,7 @@ class Speller {
         if (token.feature == nullptr || token.feature->function == nullptr ||
             model_.sites[site].in_declaration)
           continue;
-        if (++uses[token.feature] == 2) repeated.push_back(token.feature);
+        if (!token.is_balance() && ++uses[token.feature] == 2) repeated.push_back(token.feature);
       }
     }
     std::ranges::stable_sort(repeated, {}, &Feature::nodes);
@@ -139,9 +139,12 @@ class Speller {
     if (!token.is_test()) return name_expr(token.kind == Kind::True ? "true" : "false");
     Expr test = spelt(token.feature, by_name);
     if (token.kind == Kind::Compare) {
-      test = call_expr(token.above != token.when_missing ? ">" : "<",
-                       {test, number_expr(token.threshold, token.feature->type().unit.text()),
-                        number_expr(token.width)});
+      const std::string unit = token.feature->type().unit.text();
+      test = call_expr(
+          token.above != token.when_missing ? ">" : "<",
+          token.is_balance() && test.is_call("-")
+              ? std::vector{test.args[0], test.args[1], number_expr(token.width, unit)}
+              : std::vector{test, number_expr(token.threshold, unit), number_expr(token.width)});
     }
     const bool denied = token.kind == Kind::Flag ? !token.above : token.when_missing;
     return denied ? call_expr("not", {test}) : test;
@@ -228,7 +231,8 @@ Realized::Realized(Lowering& lowering, const Outline& outline, const Draft& draf
       add_parameter(Role::Softness, token.width, x.id);
       comparisons.emplace_back(token, index->second);
     }
-    const Term excess = (x - parameter(index->second)) / parameter(index->second + 1);
+    const Term excess =
+        (token.is_balance() ? x : x - parameter(index->second)) / parameter(index->second + 1);
     const Truth truth = soft_truth(token.above != token.when_missing ? excess : -excess);
     return token.when_missing ? negation(truth) : truth;
   };

@@ -67,7 +67,8 @@ double Codebook::charge(const Token& token) {
     return choice + std::log(alike + 1) + TUNE(TIE, 0.5) * per_number_;
   }
   comparisons_.push_back(token);
-  return choice + (alike > 0 ? ln2 : 0) + 2 * per_number_ +
+  return choice + (alike > 0 ? ln2 : 0) +
+         (token.is_balance() ? per_number_ - TUNE(BAL, 1) : 2 * per_number_) +
          sharpness_price(token.feature->spread, token.width);
 }
 

@@ -16,7 +16,7 @@ using Kind = Token::Kind;
 enum : size_t { Threshold, Steepness, IfMissing, per_leaf };
 constexpr float certain = 30;
 
-// A tree is spelt with `x` for a leaf that has a column, `c` for one without, `&` and `|`.
+// A tree is spelt with `x` for a leaf, `&` and `|`.
 struct Branch {
   char connective = 0;
   std::vector<std::pair<std::string, std::vector<size_t>>> parts;
@@ -46,15 +46,20 @@ Truth build(Graph& graph, const std::string& tree) {
     const auto parameter = [&](size_t which) {
       return Term{&graph, graph.leaf(Op::Param, 1 + leaf * per_leaf + which)};
     };
-    Term z = parameter(Threshold);
-    if (letter == 'x') {
-      const Term x{&graph, graph.leaf(Op::Column, 2 + leaf)};
-      const Term missing = x(Op::IsMissing);
-      z = missing.pick(parameter(IfMissing), parameter(Steepness) * (missing.pick(0.0, x) - z));
-    }
+    const Term x{&graph, graph.leaf(Op::Column, 2 + leaf)};
+    const Term missing = x(Op::IsMissing);
+    const Term z = missing.pick(
+        parameter(IfMissing), parameter(Steepness) * (missing.pick(0.0, x) - parameter(Threshold)));
     stack.push_back({z(Op::Sigmoid).id, (-z)(Op::Sigmoid).id});
   }
   return stack.back();
+}
+
+// The column of a predicate that has no feature.
+const float* zeros(size_t frames) {
+  thread_local Floats column;
+  if (column.size() < frames) column.resize(frames);
+  return column.data();
 }
 
 KernelSource probability_source(const std::string& tree) {
@@ -92,9 +97,7 @@ struct Shape::Arguments {
 };
 
 Shape::Shape(KernelCache& cache, const Clause& condition) : cache_(cache) {
-  const auto leaf = [](const Token& token, size_t place) {
-    return Branch{0, {{token.feature != nullptr ? "x" : "c", {place}}}};
-  };
+  const auto leaf = [](const Token&, size_t place) { return Branch{0, {{"x", {place}}}}; };
   const auto join = [](Kind kind, Branch a, Branch b) {
     Branch both{kind == Kind::And ? '&' : '|'};
     for (Branch* side : {&a, &b}) {
@@ -113,7 +116,8 @@ Shape::Shape(KernelCache& cache, const Clause& condition) : cache_(cache) {
   }
 }
 
-void Shape::bind(const Clause& condition, Columns columns, Arguments& arguments) const {
+void Shape::bind(const Clause& condition, Columns columns, size_t frames,
+                 Arguments& arguments) const {
   for (size_t leaf = 0; leaf < places_.size(); ++leaf) {
     const Token& token = condition[places_[leaf]];
     float* parameters = &arguments.parameters[1 + leaf * per_leaf];
@@ -121,7 +125,8 @@ void Shape::bind(const Clause& condition, Columns columns, Arguments& arguments)
     double threshold = token.kind == Kind::True    ? certain
                        : token.kind == Kind::False ? -certain
                                                    : token.threshold;
-    double steepness = sign;
+    double steepness = token.feature == nullptr ? 1 : sign;
+    if (token.feature == nullptr) threshold = -threshold;
     if (token.kind == Kind::Compare) {
       threshold = std::clamp((threshold - token.feature->centre) / token.feature->spread, -farthest,
                              farthest);
@@ -130,7 +135,7 @@ void Shape::bind(const Clause& condition, Columns columns, Arguments& arguments)
     parameters[Threshold] = static_cast<float>(threshold);
     parameters[Steepness] = static_cast<float>(steepness);
     parameters[IfMissing] = token.when_missing ? certain : -certain;
-    arguments.columns[2 + leaf] = columns[places_[leaf]];
+    arguments.columns[2 + leaf] = token.feature == nullptr ? zeros(frames) : columns[places_[leaf]];
   }
 }
 
@@ -140,7 +145,7 @@ void Shape::probabilities(const Clause& condition, Columns columns, size_t frame
     kernels_[0] = cache_.get("p" + tree_, [&] { return probability_source(tree_); });
   });
   Arguments arguments;
-  bind(condition, columns, arguments);
+  bind(condition, columns, frames, arguments);
   const std::array stores{p, q};
   kernels_[0](
       {arguments.columns.data(), arguments.parameters.data(), frames, nullptr, stores.data()});
@@ -153,7 +158,7 @@ double Shape::log_likelihood(const Clause& condition, Columns columns, size_t fr
     kernels_[1] = cache_.get("l" + tree_, [&] { return likelihood_source(tree_, places_.size()); });
   });
   Arguments arguments;
-  bind(condition, columns, arguments);
+  bind(condition, columns, frames, arguments);
   arguments.columns[0] = fired;
   arguments.columns[1] = passed;
   arguments.parameters[0] = floor;
@@ -164,26 +169,10 @@ double Shape::log_likelihood(const Clause& condition, Columns columns, size_t fr
     const Token& token = condition[places_[leaf]];
     const double steepness = arguments.parameters[1 + leaf * per_leaf + Steepness];
     slopes[places_[leaf]] = {
-        sums[1 + 2 * leaf] / (token.kind == Kind::Compare ? token.feature->spread : 1),
+        sums[1 + 2 * leaf] / (token.kind == Kind::Compare ? token.feature->spread : -1),
         -steepness * sums[2 + 2 * leaf]};
   }
   return sums[0];
-}
-
-Kernel cut_kernel(KernelCache& cache) {
-  return cache.get("cuts", [] {
-    KernelSource source;
-    const auto leaf = [&](Op op, size_t i) {
-      return Term{&source.graph, source.graph.leaf(op, i)};
-    };
-    const Term x = leaf(Op::Column, 0);
-    for (size_t cut = 0; cut <= cut_count; ++cut) {
-      const Term counts = cut < cut_count ? leaf(Op::Param, cut) < x : x(Op::IsMissing);
-      for (const size_t weight : {1, 2})
-        source.sums.push_back(counts.pick(leaf(Op::Column, weight), 0.0).id);
-    }
-    return source;
-  });
 }
 
 }  // namespace pilot

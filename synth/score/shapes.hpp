@@ -34,7 +34,7 @@ class Shape {
 
  private:
   struct Arguments;
-  void bind(const Clause& condition, Columns columns, Arguments& arguments) const;
+  void bind(const Clause& condition, Columns columns, size_t frames, Arguments& arguments) const;
 
   KernelCache& cache_;
   std::string tree_;            // postfix, with each join's parts in a standard order
@@ -45,13 +45,5 @@ class Shape {
 
 // No condition, with what the sketch puts round it, has more predicates.
 inline constexpr size_t most_leaves = 64;
-
-inline constexpr size_t cut_count = 12;
-
-// The weight of firing and of passing on the frames above each cut, then on the missing ones.
-using CutSums = std::array<double, 2 * cut_count + 2>;
-
-// Takes the columns x, fired and passed, and the cuts as parameters.
-Kernel cut_kernel(KernelCache& cache);
 
 }  // namespace pilot

@@ -18,7 +18,9 @@ struct Variable {
 
   bool compares() const { return origin.kind == Token::Kind::Compare; }
   double log_step() const { return 1 / std::sqrt(1 + switches / 2); }
-  double threshold_step() const { return 2 * log_step() * (compares() ? origin.width : 1); }
+  double threshold_step() const {
+    return origin.is_balance() ? 0 : 2 * log_step() * (compares() ? origin.width : 1);
+  }
 
   Token at(std::span<const double> point) const {
     Token token = origin;

@@ -1,6 +1,7 @@
 #include "synth/search/proposer.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <unordered_set>
 
 #include "synth/score/tuning.hpp"
@@ -91,6 +92,7 @@ class Proposer {
     for (const Token& token : condition) {
       if (token.kind == Kind::Compare && !is_free(token, fixed_))
         key += structure_of({token}, true);
+      if (token.is_balance()) key += structure_of({token});
     }
     if (!seen_.insert(key).second) return;
     Candidate candidate{.lineage = parent.lineage};
@@ -108,6 +110,12 @@ class Proposer {
   // A predicate with numbers of its own, and with those of each like comparison in other rules.
   std::vector<Token> with_ties(const Token& predicate) const {
     std::vector<Token> variants{predicate};
+    if (predicate.feature->is_difference() &&
+        std::fabs(predicate.threshold) < 0.5 * predicate.feature->spread) {
+      variants.push_back(predicate);
+      variants.back().threshold = 0;
+      variants.back().width = std::max(predicate.width, 0.3 * std::fabs(predicate.threshold));
+    }
     for (const Token& known : fixed_) {
       if (known.feature != predicate.feature) continue;
       variants.push_back(predicate);
@@ -193,7 +201,7 @@ class Proposer {
     if (!token.is_test()) return;
     if (token.kind == Kind::Compare) {
       Token released = token;
-      released.width *= 1.001;
+      released.threshold += 1e-3 * released.width;
       try_at(parent, condition, place, {{released}}, {});
     }
     if (enabled(RemoveFunction))

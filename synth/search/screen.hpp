@@ -1,10 +1,11 @@
 // Looks through many features for the few whose threshold could serve at one place in a condition.
 #pragma once
 
-#include "synth/score/shapes.hpp"
 #include "synth/search/problem.hpp"
 
 namespace pilot {
+
+inline constexpr size_t cut_count = 12;
 
 struct Hit {
   Token predicate;
@@ -27,14 +28,17 @@ class Screen {
   size_t screened = 0;
 
  private:
-  Hit split(const Feature* feature);
+  // Nothing unless it gains more than `least`.
+  std::optional<Hit> split(const Feature* feature, double least);
 
   Problem& problem_;
-  Kernel kernel_;
+  Kernel count_;
+  Kernel judge_;
   Floats fired_;
   Floats passed_;
   double all_fired_ = 0;
   double all_passed_ = 0;
+  double unsplit_ = 0;
   double ceiling_ = 0;
   std::array<uint32_t, cut_count> exemplars_{};
 };

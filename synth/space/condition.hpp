@@ -21,6 +21,10 @@ struct Token {
 
   bool is_predicate() const { return kind < Kind::And; }
   bool is_test() const { return kind == Kind::Flag || kind == Kind::Compare; }
+  // `a > b`: a difference against 0, which is no fitted number.
+  bool is_balance() const {
+    return kind == Kind::Compare && threshold == 0 && feature->is_difference();
+  }
   // Comparisons with the same numbers on the same feature are tied: they are fitted as one.
   bool tied_to(const Token& other) const {
     return kind == Kind::Compare && other.kind == kind && feature == other.feature &&

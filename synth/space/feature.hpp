@@ -58,7 +58,7 @@ struct Feature {
 
   const FeatureType& type() const { return *recipe->type; }
   bool is_flag() const { return type().flag; }
-  bool contains(const Feature* part) const;
+  bool is_difference() const { return function != nullptr && function->name == "-"; }
   Expr expr() const;
 };
 

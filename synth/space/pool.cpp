@@ -8,6 +8,7 @@
 #include "lang/check/builtins.hpp"
 #include "synth/random.hpp"
 #include "synth/space/statistics.hpp"
+#include "synth/tune.hpp"
 
 namespace pilot {
 namespace {
@@ -67,11 +68,6 @@ bool takes_frames(Lowering& lowering, const std::string& name, size_t arity) {
 
 }  // namespace
 
-bool Feature::contains(const Feature* part) const {
-  return part == this ||
-         std::ranges::any_of(arguments, [&](const Feature* a) { return a->contains(part); });
-}
-
 Expr Feature::expr() const {
   if (function == nullptr) return given;
   std::vector<Expr> args;
@@ -111,6 +107,22 @@ FeaturePool::FeaturePool(Lowering& lowering, const Table& table, std::vector<dou
   find_positions();
 }
 
+// Of the ways to give a function given features as arguments, the share that the units allow.
+double FeaturePool::share_allowed(const Function& function) {
+  constexpr int draws = 400;
+  if (given_.empty()) return 1;
+  Random random(0);
+  double allowed = 0;
+  for (int draw = 0; draw < draws; ++draw) {
+    Signature signature{&function, {}};
+    for (size_t i = 0; i < function.arity; ++i)
+      signature.second.push_back(&random.pick(given_)->type());
+    allowed += recipe_for(signature) != nullptr ? 1.0 / draws : 0;
+  }
+  return std::max(
+      allowed, std::pow(static_cast<double>(given_.size()), -static_cast<double>(function.arity)));
+}
+
 void FeaturePool::add_function(const std::string& name, double price) {
   const auto* own = lowering_.find_function(name, {});
   const size_t arity = own != nullptr ? own->what.items.size()
@@ -118,7 +130,10 @@ void FeaturePool::add_function(const std::string& name, double price) {
                                       : find_builtin(name)->least_arguments;
   const size_t place = declared_at(lowering_.model.program, call_expr(name, {}));
   if (!takes_frames(lowering_, name, arity)) {
-    functions_.push_back({name, arity, 0, price, place});
+    Function& function = functions_.emplace_back(Function{name, arity, 0, price, place});
+    // Arguments that the units rule out are no alternatives, and whoever writes a function and
+    // lists it has a use for it in mind.
+    function.price += std::log(share_allowed(function)) - (own != nullptr ? TUNE(OWN, 1.5) : 0);
     return;
   }
   for (const size_t frames : window_lengths) {
@@ -140,8 +155,7 @@ void FeaturePool::find_positions() {
       Series gap = sample.values(*b);
       std::ranges::transform(gap, first, gap.begin(), std::minus());
       const double spread = summarize(gap).spread;
-      if (spread == 0 || spread > 0.3 * std::min(a->spread, b->spread)) continue;
-      twins_.insert({{a, b}, {b, a}});
+      if (spread == 0 || spread > TUNE(TWIN, 0.55) * std::min(a->spread, b->spread)) continue;
       positions_.insert({a, b});
     }
   }
@@ -261,12 +275,13 @@ const Feature* FeaturePool::adopt(Truth truth) { return add_given(condition_valu
 double FeaturePool::oddness(const Feature& feature) const {
   const std::string& name = feature.function->name;
   const auto& args = feature.arguments;
-  if (name == "-" && twins_.contains({args[0], args[1]})) return -1.5;
+  const auto is_position = [&](const Feature* argument) { return positions_.contains(argument); };
+  if (name == "-" && std::ranges::all_of(args, is_position)) return -TUNE(GAP, 1);
   double nats = feature.type().plain ? 0 : 1.5;
   if (name == "/" && args[1]->nears_zero) nats += 1.5;
   if (name == "+" || name == "*") nats += 0.5;
   for (const Feature* argument : args)
-    nats += positions_.contains(argument) && feature.function->frames == 0 ? 2 : 0;
+    nats += is_position(argument) && feature.function->frames == 0 ? TUNE(POS, 2.5) : 0;
   return nats;
 }
 
@@ -321,6 +336,11 @@ const Feature* FeaturePool::apply(const Function& function, std::vector<const Fe
   }
   const Feature* feature = make(function, std::move(arguments));
   if (feature == nullptr || feature->spread == 0) return nullptr;
+  // A threshold on a quotient is one on its reciprocal, and people say a time, not one over it.
+  if (function.name == "/" && !feature->type().plain) {
+    const Feature* reciprocal = make(function, {feature->arguments[1], feature->arguments[0]});
+    if (reciprocal != nullptr && reciprocal->type().plain) return nullptr;
+  }
   const auto repeats = [&](const Feature* part) {
     return part->fingerprint == feature->fingerprint;
   };

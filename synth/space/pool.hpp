@@ -36,6 +36,7 @@ class FeaturePool {
   using Signature = std::pair<const Function*, std::vector<const FeatureType*>>;
 
   void add_function(const std::string& name, double price);
+  double share_allowed(const Function& function);
   void find_positions();
   const FeatureType* type_of(const Unit& unit, bool flag);
   const Recipe* add_recipe(const Value& value, bool applied);
@@ -50,7 +51,6 @@ class FeaturePool {
   std::vector<uint32_t> probe_;
   std::vector<const Feature*> given_;
   std::deque<Function> functions_;
-  std::set<std::pair<const Feature*, const Feature*>> twins_;
   std::set<const Feature*> positions_;
 
   std::mutex mutex_;

@@ -1,6 +1,7 @@
 // The values of features on a table.
 #pragma once
 
+#include <algorithm>
 #include <deque>
 #include <memory>
 #include <mutex>
@@ -79,7 +80,7 @@ class Sample {
 inline constexpr double farthest = 1e7;
 
 inline size_t padded(size_t frames) {
-  return (frames + kernel_lanes - 1) / kernel_lanes * kernel_lanes;
+  return std::max<size_t>((frames + kernel_lanes - 1) / kernel_lanes, 1) * kernel_lanes;
 }
 
 }  // namespace pilot

@@ -1,0 +1,64 @@
+#include "benchmarks/support/ablation.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "lang/diagnostic.hpp"
+#include "runtime/evaluate.hpp"
+
+namespace pilot::bench {
+namespace {
+
+// The same formula through the block evaluator's primitives, with no native code made for it.
+Kernel interpreted(const KernelSource& source) {
+  std::vector<NodeId> roots = source.sums;
+  roots.insert(roots.end(), source.stores.begin(), source.stores.end());
+  return [source, order = source.graph.needed(roots)](const KernelCall& call) {
+    constexpr size_t block = 128;
+    thread_local Series memory;
+    memory.resize(std::max(memory.size(), source.graph.size() * block));
+    const auto at = [&](NodeId id) { return &memory[id * block]; };
+    std::fill_n(call.sums, source.sums.size(), 0.0);
+    for (size_t begin = 0; begin < call.frames; begin += block) {
+      const size_t lanes = std::min(block, call.frames - begin);
+      for (const NodeId id : order) {
+        const Node& node = source.graph[id];
+        if (node.op == Op::Column) {
+          std::copy_n(call.columns[node.index()] + begin, lanes, at(id));
+        } else if (is_pointwise(node.op)) {
+          apply_lanes(node.op, at(node.args[0]), at(node.args[1]), at(node.args[2]), at(id), lanes);
+        } else if (begin == 0) {
+          std::fill_n(at(id), lanes,
+                      node.op == Op::Param ? call.parameters[node.index()] : node.value);
+        }
+        // As a kernel's sigmoid does.
+        if (node.op == Op::Sigmoid)
+          std::transform(at(id), at(id) + lanes, at(id),
+                         [](double p) { return std::max(p, 1e-13); });
+      }
+      for (size_t i = 0; i < source.sums.size(); ++i)
+        call.sums[i] += std::reduce(at(source.sums[i]), at(source.sums[i]) + lanes);
+      for (size_t i = 0; i < source.stores.size(); ++i)
+        std::copy_n(at(source.stores[i]), lanes, call.stores[i] + begin);
+    }
+  };
+}
+
+}  // namespace
+
+Settings settings_without(const std::string& part) {
+  Settings settings;
+  const auto* mutation = std::ranges::find(mutation_names, part);
+  if (mutation != mutation_names.end()) {
+    settings.mutations[static_cast<size_t>(mutation - mutation_names.begin())] = false;
+  } else if (part == "cache") {
+    settings.cache_kernels = false;
+  } else if (part == "jit") {
+    settings.compiler = interpreted;
+  } else if (!part.empty()) {
+    throw UserError("no part is called " + part);
+  }
+  return settings;
+}
+
+}  // namespace pilot::bench

@@ -1,0 +1,27 @@
+// Synthetic problems with a known answer: random columns, a random policy, and its recordings.
+#pragma once
+
+#include <string>
+
+#include "runtime/table.hpp"
+
+namespace pilot::bench {
+
+struct PlantedSize {
+  size_t actions = 0;  // 0: from 2 to 6
+  size_t columns = 0;  // 0: from 5 to 30
+  size_t frames = 0;   // 0: enough for every rule to fire 200 times
+  bool noise = false;  // every rule is a constant chance, so the columns say nothing
+};
+
+struct Planted {
+  std::string sketch;
+  std::string truth;
+  double separation = 0;  // between neighbouring actions' outputs, in standard deviations
+  Table training;         // unlabelled
+  Table held_out;
+};
+
+Planted plant(uint64_t seed, PlantedSize size = {});
+
+}  // namespace pilot::bench
