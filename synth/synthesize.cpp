@@ -126,6 +126,7 @@ class Run {
  private:
   const Table& working() const { return part_ ? *part_ : table_; }
   void report(std::string_view stage) const {
+    if (TUNE(TRACE, 0) > 0) fmt::print(stderr, "{} {:.2f}s\n", stage, seconds_since(start_));
     settings_.progress({stage, tally_.candidates, learner_->size()});
   }
 
@@ -187,7 +188,7 @@ class Run {
     }
     with_search(working(), sketches, [&](Search& search, Draft& draft) {
       draft = search.climb(draft, 2);
-      converged = search.explore(draft, TUNE(WORK, 6e9) * std::clamp(frames / 6000, 1.0, 4.0));
+      converged = search.explore(draft, TUNE(WORK, 4e9) * std::clamp(frames / 6000, 1.0, 2.5));
       draft = search.climb(draft, 2);
     });
     if (part_) {

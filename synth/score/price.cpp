@@ -16,6 +16,21 @@ using std::numbers::ln2;
 constexpr double discount = 0.5;
 #define sharpness TUNE(SHARP, 0.6)
 
+// The one given feature in `feature` that stands where `model` has another; null if they differ in
+// anything else.
+const Feature* substitute(const Feature* feature, const Feature* model) {
+  if (feature->function != model->function || &feature->type() != &model->type()) return nullptr;
+  if (feature->function == nullptr) return feature;
+  const Feature* found = nullptr;
+  for (size_t i = 0; i < feature->arguments.size(); ++i) {
+    if (feature->arguments[i] == model->arguments[i]) continue;
+    if (found != nullptr) return nullptr;
+    found = substitute(feature->arguments[i], model->arguments[i]);
+    if (found == nullptr) return nullptr;
+  }
+  return found;
+}
+
 }  // namespace
 
 double sharpness_price(double spread, double width) {
@@ -29,8 +44,16 @@ double Codebook::price(const Feature* feature) const {
   double spelt = feature->own_price;
   for (const Feature* argument : feature->arguments) spelt += price(argument);
   const double fresh = novelty + discount * static_cast<double>(uses_.size());
-  const auto used = std::ranges::find(uses_, feature, [](const auto& use) { return use.first; });
-  const double again = used == uses_.end() ? 0 : used->second - discount;
+  double again = 0;
+  for (const auto& [known, count] : uses_) {
+    if (known == feature) {
+      again += count - discount;
+    } else if (known->nodes == feature->nodes && feature->nodes > 3) {
+      // What is said of one thing is readily said of another like it.
+      const Feature* other = substitute(feature, known);
+      if (other != nullptr) again += TUNE(ANALOGY, 0.5) * count * std::exp(-other->own_price);
+    }
+  }
   return std::log((total_uses_ + novelty) / (again + fresh * std::exp(-spelt)));
 }
 

@@ -65,7 +65,9 @@ class Proposer {
       next->expanded = true;
       expand(Candidate(*next));
     }
-    return shortlist();
+    std::vector<Candidate> chosen = shortlist();
+    if (brief_.borrows) borrow(chosen);
+    return chosen;
   }
 
  private:
@@ -250,11 +252,36 @@ class Proposer {
     extend(parent, part_begin(condition, root - 1) - 1, other);
   }
 
-  // By turns the best at the full price and the best at a hopeful one.
+  // What other rules say already needs no fit, so it goes straight to an exact score. That finds
+  // a rule whose work others are doing, and which the posterior therefore gives no weight.
+  void borrow(std::vector<Candidate>& chosen) {
+    const Clause& present = sites_[site_];
+    std::vector<Clause> clauses;
+    for (const Clause& other : sites_) {
+      if (size_of(other) > 1 && &other != &present) clauses.push_back(other);
+    }
+    for (Token known : fixed_) {
+      for (const bool above : {true, false}) {
+        known.above = above;
+        clauses.push_back(add_predicate({constant_token(false)}, 0, Kind::Or, known));
+      }
+    }
+    for (const Clause& clause : clauses) {
+      const auto same = [&](const Candidate& c) { return c.condition == clause; };
+      if (!enabled(AddPredicate) || !admissible(clause) || std::ranges::any_of(chosen, same))
+        continue;
+      chosen.push_back({.condition = clause, .lineage = {1}});
+      ++context_.tally.tried[AddPredicate];
+      ++context_.tally.candidates;
+    }
+  }
+
+  // By turns the best at the full price and the best at more hopeful ones.
   std::vector<Candidate> shortlist() {
     std::vector<Candidate> chosen;
     while (chosen.size() < brief_.shortlist && !archive_.empty()) {
-      const double share = chosen.size() % 2 == 0 ? 1 : hopeful_share;
+      const double share =
+          std::array{1.0, hopeful_share, 0.15, 1.0, hopeful_share}[chosen.size() % 5];
       const auto best = std::ranges::min_element(
           archive_, {}, [&](const Candidate& c) { return c.loss + share * c.price; });
       chosen.push_back(std::move(*best));

@@ -21,6 +21,7 @@ struct Brief {
   size_t sketches = 0;    // how many to screen
   size_t expansions = 2;  // how many conditions to mutate
   size_t shortlist = 8;
+  bool borrows = false;              // also try the other rules' conditions as they are
   const Feature* offered = nullptr;  // priced as if another rule had paid for it
   const Feature* banned = nullptr;
 };

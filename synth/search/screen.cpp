@@ -129,7 +129,7 @@ std::vector<Hit> Screen::best(std::span<const Feature* const> features, const Co
   const double share =
       TUNE(SCREEN_SHARE, 0.4);  // a hard split understates what a fitted threshold will gain
   std::vector<Hit> hits;
-  double least = 0;
+  double least = -TUNE(LEAST, 2);
   for (const Feature* feature : features) {
     if (by_price && ceiling_ - share * 0.7 * feature->price < least) break;
     ++screened;

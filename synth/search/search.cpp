@@ -56,17 +56,21 @@ Brief Search::brief(Reach reach, Random& random) const {
   // An exact score costs a pass over the data, so the more data, the fewer get one.
   const double frames = static_cast<double>(scorer_.values().table().frames());
   const auto shortlist =
-      static_cast<size_t>(std::clamp(TUNE(SHORT, 400) / std::sqrt(frames), 3.0, 12.0));
+      static_cast<size_t>(std::clamp(TUNE(SHORT, 700) / std::sqrt(frames), 3.0, 10.0));
+  const bool borrows = frames < 8000;
   const double doubt = rate_ * random.pick(std::array{0.0, 0.1, 1.0});
   if (reach == Reach::Far)
-    return {doubt, SIZE_MAX, static_cast<size_t>(TUNE(EXPAND, 4)), shortlist};
-  return {doubt, static_cast<size_t>(TUNE(NEAR, 300)), 2, shortlist};
+    return {doubt, SIZE_MAX, static_cast<size_t>(TUNE(EXPAND, 4)), shortlist, borrows};
+  return {doubt, static_cast<size_t>(TUNE(NEAR, 300)), 2, shortlist, borrows};
 }
 
 bool Search::improve(Draft& draft, size_t site, Brief brief, Random& random) const {
   if (context_.settings.interrupted()) return false;
   // A rule that never fires gets no weight, and so could never begin to.
-  if (is_constant(draft.sites[site], false)) brief.doubt = std::max(brief.doubt, 0.1 * rate_);
+  if (is_constant(draft.sites[site], false)) {
+    brief.doubt = std::max(brief.doubt, 0.1 * rate_);
+    move_to_an_end(draft, scorer_.outline().rules_of(site)[0], random);
+  }
   std::vector<Candidate> candidates = propose(context_, draft, site, brief, random);
   std::erase_if(candidates, [&](const Candidate& c) { return c.condition == draft.sites[site]; });
   std::vector<Draft> trials(candidates.size(), draft);
@@ -107,7 +111,31 @@ bool Search::sweep(Draft& draft, std::vector<size_t> sites, const Brief& brief,
   bool changed = false;
   for (const size_t site : sites) changed = improve(draft, site, brief, random) || changed;
   scorer_.fit_all(draft, effort(40));
+  tidy(draft);
   return changed;
+}
+
+// A predicate that has come to do nothing may never reach a shortlist, so each is tried exactly.
+void Search::tidy(Draft& draft) const {
+  for (const size_t site : open_) {
+    for (size_t place = draft.sites[site].size();
+         place-- > 0 && !context_.settings.interrupted();) {
+      const Clause& clause = draft.sites[site];
+      if (place >= clause.size() ||
+          (!clause[place].is_test() && clause[place].kind != Token::Kind::Chance))
+        continue;
+      Draft trial = draft;
+      trial.sites[site] = remove_predicate(clause, place);
+      if (!context_.settings.mutations[RemovePredicate] ||
+          !scorer_.outline().allows(site, trial.sites[site]))
+        continue;
+      scorer_.fit(trial, {}, {});
+      ++context_.tally.tried[RemovePredicate];
+      if (!(trial.score > draft.score)) continue;
+      ++context_.tally.accepted[RemovePredicate];
+      draft = std::move(trial);
+    }
+  }
 }
 
 Draft Search::climb(Draft draft, size_t passes) {
@@ -128,11 +156,6 @@ void Search::loosen(Draft& draft, std::span<const size_t> sites) const {
     if (scorer_.outline().allows(site, chance) && context_.settings.mutations[Reset])
       draft.sites[site] = chance;
   }
-  if (scorer_.outline().size_of(draft.sites) > context_.settings.max_size) {
-    for (const size_t site : sites) {
-      if (size_of(draft.sites[site]) == 0) draft.sites[site] = {constant_token(false)};
-    }
-  }
   scorer_.fit(draft, sites, effort(12));
 }
 
@@ -143,6 +166,15 @@ void Search::reorder(Draft& draft, size_t from, Random& random) const {
     const size_t first = rules[0];
     random.shuffle(rules);
     std::ranges::copy(rules, draft.order.begin() + static_cast<ptrdiff_t>(first));
+  }
+}
+
+void Search::move_to_an_end(Draft& draft, size_t rule, Random& random) const {
+  for (const std::vector<size_t>& rules : scorer_.outline().reorderable()) {
+    if (std::ranges::count(rules, rule) == 0) continue;
+    const bool first = random.below(2) == 0;
+    std::ranges::stable_partition(std::span(draft.order).subspan(rules[0], rules.size()),
+                                  [&](size_t other) { return (other == rule) == first; });
   }
 }
 
@@ -206,7 +238,8 @@ Draft Search::shaken(Draft draft, bool restart, Random& random) const {
     }
     case Drop: {
       const size_t site = random.pick(siblings);
-      const Clause shorter = remove_predicate(draft.sites[site], 0);
+      const Clause shorter = remove_predicate(
+          draft.sites[site], part_begin(draft.sites[site], random.below(draft.sites[site].size())));
       if (scorer_.outline().allows(site, shorter)) draft.sites[site] = shorter;
       scorer_.fit(draft, std::array{site}, effort(12));
       sites = sites_where([&](const Rule& rule) {
@@ -248,7 +281,7 @@ void Search::merge(Draft& best, const Draft& other) const {
 
 bool Search::explore(Draft& best, double work) {
   const uint64_t begin = scorer_.work;
-  const size_t patience = std::clamp<size_t>(open_.size(), 2, TUNE(PATIENCE, 8));
+  const size_t patience = std::clamp<size_t>(open_.size(), 4, TUNE(PATIENCE, 8));
   for (size_t round = 0, idle = 0; idle < patience; ++round) {
     if (open_.empty()) break;
     if (static_cast<double>(scorer_.work - begin) > work || context_.settings.interrupted())

@@ -25,8 +25,10 @@ class Search {
   std::vector<size_t> sites_where(const std::function<bool(const Rule&)>& test) const;
   bool improve(Draft& draft, size_t site, Brief brief, Random& random) const;
   bool sweep(Draft& draft, std::vector<size_t> sites, const Brief& brief, Random& random) const;
+  void tidy(Draft& draft) const;
   void loosen(Draft& draft, std::span<const size_t> sites) const;
   void reorder(Draft& draft, size_t from, Random& random) const;
+  void move_to_an_end(Draft& draft, size_t rule, Random& random) const;
   Draft shaken(Draft draft, bool restart, Random& random) const;
   void merge(Draft& best, const Draft& other) const;
 

@@ -76,7 +76,8 @@ Features base_sketches(FeaturePool& pool, bool deep, size_t most) {
   if (deep) {
     Features seeds = all;
     std::erase_if(seeds, [](const Feature* f) { return f->function == nullptr; });
-    grow(pool, seeds, pool.given(), false, 2 * most, all);
+    grow(pool, seeds, {}, false, 2 * most, all);
+    grow(pool, seeds, pool.given(), false, 3 * most, all);
     sort_and_merge(all);
   }
   all.resize(std::min(all.size(), std::max(most, pool.given().size())));
