@@ -27,7 +27,7 @@ class Splitter {
   bool next(bool quotes = true);
 
   std::string_view rest() const { return {next_, end_}; }
-  std::string_view row() const { return {fields_[0].data(), fields_[size_ - 1].end()}; }
+  std::string_view row() const { return {fields_[0].begin(), fields_[size_ - 1].end()}; }
   size_t line() const { return line_; }  // from 0
   size_t lines_passed() const { return next_line_; }
   size_t size() const { return size_; }

@@ -24,9 +24,10 @@ bool is_word(std::string_view cell, std::string_view lower_case) {
 }
 
 bool parse(std::string_view text, char mark, double& value) {
-  const char* end = text.data() + text.size();
+  const char* begin = text.data();
+  const char* end = begin + text.size();
   const auto result = fast_float::from_chars_advanced(
-      text.data(), end, value, fast_float::parse_options(fast_float::chars_format::general, mark));
+      begin, end, value, fast_float::parse_options(fast_float::chars_format::general, mark));
   return result.ptr == end && result.ec != std::errc::invalid_argument;
 }
 

@@ -89,6 +89,7 @@ TEST_CASE("a change in the episode column starts an episode") {
   const Loaded loaded =
       column_of("episode \"x\"", {"1", "1.0", "b", "1", "90071992547409921", "90071992547409922"});
   std::vector<std::string> names;
+  names.reserve(loaded.table.episodes.size());
   for (const Episode& episode : loaded.table.episodes) names.push_back(episode.name);
   CHECK(names ==
         std::vector<std::string>{"1", "b", "1 (2)", "90071992547409921", "90071992547409922"});
