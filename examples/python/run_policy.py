@@ -29,15 +29,21 @@ class Policy:
         names = listing()
         return [name.decode() for name in takewhile(bool, (names[i] for i in count()))]
 
-    def run(self, episode: Mapping[str, ArrayLike]) -> tuple[NDArray[np.int32], NDArray[np.float64]]:
+    def run(
+        self, episode: Mapping[str, ArrayLike]
+    ) -> tuple[NDArray[np.int32], NDArray[np.float64]]:
         """Each frame's likeliest action and its probabilities, as `pilot run` gives them."""
         table = np.array([episode[name] for name in self.columns], dtype=np.float64)
         _, frames = table.shape
-        columns = (ctypes.c_void_p * len(table))(*(column.ctypes.data for column in table))
+        columns = (ctypes.c_void_p * len(table))(
+            *(column.ctypes.data for column in table)
+        )
         actions = np.empty(frames, dtype=np.int32)
         p = np.empty((frames, len(self.actions)))
 
-        state = ctypes.create_string_buffer(self._library[self._prefix + "state_size"]())
+        state = ctypes.create_string_buffer(
+            self._library[self._prefix + "state_size"]()
+        )
         self._library[self._prefix + "init"](state)
         self._library[self._prefix + "run"](
             state, columns, ctypes.c_size_t(frames), actions.ctypes, p.ctypes, None

@@ -107,8 +107,10 @@ void Block::write(NodeId id) {
 
   Code code = spell(id);
   std::vector<NodeId> arguments(inputs(id).begin(), inputs(id).end());
-  std::ranges::stable_sort(arguments, std::greater{},
-                           [&](NodeId a) { return codes_[a].text.size(); });
+  const auto length = [&](NodeId argument) {
+    return std::pair{codes_[argument].text.size(), argument};
+  };
+  std::ranges::sort(arguments, std::greater{}, length);
   for (const NodeId argument : arguments) {
     if (code.text.size() <= longest_expression) break;
     if (codes_[argument].text.find_first_of(" (") == std::string::npos) continue;

@@ -23,6 +23,7 @@ class Block {
   // An expression of the type `$truth`, broken into lines if it is long.
   std::string condition(const Condition& call, size_t indent);
   void compute(NodeId id);
+  bool needs(NodeId id) const { return uses_.contains(id); }
 
   void line(const std::string& statement);
   void remark(const std::string& text);

@@ -2,7 +2,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
+#include <numbers>
 #include <numeric>
 
 #include "lang/c/block.hpp"
@@ -165,11 +165,10 @@ std::string write_start(const Plan& plan, const std::vector<std::string>& action
   std::string first_frame;
   for (size_t a = 0; a < actions.size(); ++a) {
     const double p = first[a] / total;
-    if (!model.evidence.empty() && p < 1e-12) {
-      init += fmt::format("  s->log_p[{}] = {};\n", actions[a], literal(std::log(p), plan.single));
-    }
     if (p == 0) continue;
     init += fmt::format("  s->p[{}] = {};\n", actions[a], literal(p, plan.single));
+    if (!model.evidence.empty())
+      init += fmt::format("  s->belief[{0}].m = s->p[{0}];\n", actions[a]);
     first_frame += fmt::format("    to[{}] = {};\n", actions[a], literal(p, plan.single));
   }
   out.set("first_frame", first_frame);
@@ -185,12 +184,11 @@ void write_constants(const Plan& plan, Expander& out) {
     out.set("every", literal(*model.every, false));
     out.set("every_text", comment(fmt::format("{}{}", *model.every, unit)));
   }
-  // The product of two probabilities above `small`, and exp(underflow), are still normal numbers.
-  out.set("small", literal(plan.single ? 1e-12 : 1e-100, plan.single));
+  out.set("step", plan.single ? "0x1p32f" : "0x1p256");
+  out.set("log_step", literal((plan.single ? 32 : 256) * std::numbers::ln2, plan.single));
   // Beyond this the engine's exp(z) is infinite, so that a soft comparison's complement is exactly
   // 0.
   out.set("overflow", plan.single ? "88" : "709.782712893384");
-  out.set("underflow", plan.single ? "-87" : "-708");
   // With no outputs to revive it, an action this unlikely stays so, and would only slow arithmetic.
   out.set("negligible", literal(plan.single ? 1e-30 : 1e-290, plan.single));
 }

@@ -117,6 +117,14 @@ class Functions {
 
   void write_log_densities() {
     Block block(plan_, locals_, model_.evidence);
+    // The arguments come first, where the processor can overlap their work.
+    for (const size_t o : sections_.observed) {
+      for (const Observation& law : model_.outputs[o].observations) {
+        for (const NodeId id : law.arguments) {
+          if (block.needs(id)) block.compute(id);
+        }
+      }
+    }
     for (size_t a = 0; a < actions_.size(); ++a) {
       for (const size_t o : sections_.observed) {
         const Output& output = model_.outputs[o];

@@ -1,5 +1,5 @@
 // The small C functions that a header holds only if its policy calls them. They repeat, operation
-// for operation, lang/arithmetic.hpp and runtime/memory.hpp.
+// for operation, lang/arithmetic.hpp and runtime/memory.hpp; weights are runtime/wide.hpp.
 #include "lang/c/templates.hpp"
 
 namespace pilot::c::templates {
@@ -127,11 +127,42 @@ static inline $rule ${self}(int to, $truth fires) {
   return rule;
 }
 )c"},
-      {"log_add", R"c(
-/* log(exp(a) + exp(b)) */
-static inline ${real} ${self}(${real} a, ${real} b) {
-  const ${real} high = a > b ? a : b, low = a > b ? b : a;
-  return low > high - 40 ? high + log1p${f}(exp${f}(low - high)) : high;
+      {"rescaled", R"c(
+static inline $weight ${self}(${real} m, ${real} scale) {
+  for (; m < 1 / ${step} && m > 0; scale -= 1) m *= ${step};
+  if (m > ${step}) m /= ${step}, scale += 1;
+  const $weight weight = {m, scale};
+  return weight;
+}
+)c"},
+      {"times", R"c(
+static inline $weight ${self}($weight a, ${real} p) {
+  const $weight plain = {a.m * p, a.scale};
+  if (plain.m >= 1 / ${step} || p == 0) return plain;
+  const $weight b = $rescaled(p, 0);
+  return $rescaled(a.m * b.m, a.scale + b.scale);
+}
+)c"},
+      {"times_exp", R"c(
+static inline $weight ${self}($weight a, ${real} x) {
+  const ${real} log_step = ${log_step};
+  if (a.m == 0 || isinf(x)) return $rescaled(0, 0);
+  if (fabs${f}(x) < log_step) return $rescaled(a.m * exp${f}(x), a.scale);
+  const ${real} scale = ceil${f}(x / log_step), rest = $min($max(x - scale * log_step, -log_step), 0);
+  return $rescaled(a.m * exp${f}(rest), a.scale + scale);
+}
+)c"},
+      {"plus", R"c(
+static inline $weight ${self}($weight a, $weight b) {
+  if (a.scale != b.scale) {
+    if (a.m == 0 || b.m == 0) return a.m == 0 ? b : a;
+    if (fabs${f}(a.scale - b.scale) > 2) return a.scale > b.scale ? a : b;
+    for (int i = 0; i < 2 && a.scale < b.scale; ++i) a.m /= ${step}, a.scale += 1;
+    for (int i = 0; i < 2 && b.scale < a.scale; ++i) b.m /= ${step}, b.scale += 1;
+    return $rescaled(a.m + b.m, a.scale);
+  }
+  a.m += b.m;
+  return a;
 }
 )c"},
       {"likeliest", R"c(

@@ -40,6 +40,9 @@ const std::string_view opening = R"c(/* ${prefix}: a policy exported by pilot.
 
 /* A fused multiply-add rounds differently, which can carry a value across a threshold. */
 #if defined(__clang__)
+#if defined(__FMA__) && __clang_major__ >= 12 /* this holds under -ffp-contract=fast too */
+#pragma float_control(except, on, push)
+#endif
 #pragma STDC FP_CONTRACT OFF
 #pragma clang diagnostic push
 #pragma clang diagnostic ignored "-Wunused-function"
@@ -71,6 +74,11 @@ ${frame_fields}
 ?observed:${output_fields}
 ?observed:} $outputs;
 
+?observed:/* m * ${step}^scale: a probability that cannot underflow, since later outputs may revive it. */
+?observed:typedef struct {
+?observed:  ${real} m, scale;
+?observed:} $weight;
+?observed:
 /* What is worked out once a frame. */
 typedef struct {
   int first; /* whether this is the episode's first frame */
@@ -83,7 +91,7 @@ typedef struct {
   $values now;
 
   /* The rest is private. */
-?observed:  ${real} log_p[${count}]; /* stands in for a p under ${small}, which may have underflowed */
+?observed:  $weight belief[${count}];
 ?observed:  int committed;
 ?late:  int awaits_outputs;
   int started;
@@ -164,34 +172,11 @@ $API void $transitions(const $state *s, $action from, ${real} *to) {
   const int n = $rules_from(&s->now, (int)from, rules);
   $share(rules, n, (int)from, 1, to);
 }
-?observed:
-?observed:/* $share in logarithms, for the actions whose sum in `to` came out too small to trust. */
-?observed:static inline void $share_logs(const $state *s, const $rule *rules, int n, int from,
-?observed:    const ${real} *to, ${real} *log_to) {
-?observed:  int needed = to[from] < ${small};
-?observed:  for (int r = 0; r < n; ++r) needed |= to[rules[r].to] < ${small} && rules[r].fires.p > 0;
-?observed:  if (!needed) return;
-?observed:  ${real} mass = s->p[from] < ${small} ? s->log_p[from] : log${f}(s->p[from]);
-?observed:  for (int r = 0; r < n; ++r) {
-?observed:    const int target = rules[r].to;
-?observed:    if (to[target] < ${small} && rules[r].fires.p > 0) {
-?observed:      log_to[target] = $log_add(log_to[target], mass + log${f}(rules[r].fires.p));
-?observed:    }
-?observed:    if (rules[r].fires.q == 0) return;
-?observed:    if (rules[r].fires.q < 1) mass += log${f}(rules[r].fires.q);
-?observed:  }
-?observed:  log_to[from] = $log_add(log_to[from], mass);
-?observed:}
-?observed:
-?observed:/* Later outputs can revive an action, however unlikely, as long as this holds. */
-?observed:static inline int $in_reach(const $state *s, int i) {
-?observed:  return s->p[i] >= ${small} || s->log_p[i] > -INFINITY;
-?observed:}
 
 /* Carries the belief through this frame's rules. */
 static inline void $advance($state *s) {
 !start:  if (s->now.first) return;
-!observed:  $rule rules[${most_rules}];
+  $rule rules[${most_rules}];
 !observed:  ${real} next[${count}] = {0}, total = 0;
 !observed:  for (int i = 0; i < ${count}; ++i) {
 !observed:    if (s->p[i] < ${negligible}) continue;
@@ -200,19 +185,18 @@ static inline void $advance($state *s) {
 !observed:  }
 !observed:  for (int i = 0; i < ${count}; ++i) total += next[i];
 !observed:  for (int i = 0; i < ${count}; ++i) s->p[i] = next[i] / total;
-?observed:  $rule rules[${count}][${most_rules}];
-?observed:  ${real} next[${count}] = {0}, log_next[${count}];
-?observed:  int n[${count}];
+?observed:  $weight next[${count}] = {{0, 0}};
 ?observed:  for (int i = 0; i < ${count}; ++i) {
-?observed:    n[i] = $in_reach(s, i) ? $rules_from(&s->now, i, rules[i]) : 0;
-?observed:    $share(rules[i], n[i], i, s->p[i], next);
-?observed:    log_next[i] = -INFINITY;
+?observed:    $weight mass = s->belief[i];
+?observed:    if (mass.m == 0) continue;
+?observed:    const int n = $rules_from(&s->now, i, rules);
+?observed:    for (int r = 0; r < n; ++r) {
+?observed:      next[rules[r].to] = $plus(next[rules[r].to], $times(mass, rules[r].fires.p));
+?observed:      mass = $times(mass, rules[r].fires.q);
+?observed:    }
+?observed:    next[i] = $plus(next[i], mass);
 ?observed:  }
-?observed:  for (int i = 0; i < ${count}; ++i) {
-?observed:    if ($in_reach(s, i)) $share_logs(s, rules[i], n[i], i, next, log_next);
-?observed:  }
-?observed:  memcpy(s->p, next, sizeof next);
-?observed:  memcpy(s->log_p, log_next, sizeof log_next);
+?observed:  for (int i = 0; i < ${count}; ++i) s->belief[i] = next[i];
 ?observed:  s->committed = 0;
 }
 ?observed:
@@ -223,26 +207,26 @@ static inline void $advance($state *s) {
 ?observed:
 ?observed:/* Weighs the belief by the frame's outputs. */
 ?observed:static inline void $weigh($state *s) {
-?observed:  ${real} e[${count}], prior[${count}], densest = -INFINITY, top = -INFINITY, total = 0;
+?observed:  ${real} e[${count}];
+?observed:  $weight joint[${count}], total = {0, 0};
 ?observed:  $log_densities(&s->now, e);
 ?observed:  for (int i = 0; i < ${count}; ++i) {
-?observed:    if ($in_reach(s, i) && e[i] > densest) densest = e[i];
+?observed:    joint[i] = $times_exp(s->belief[i], e[i]);
+?observed:    total = $plus(total, joint[i]);
 ?observed:  }
-?observed:  if (densest == -INFINITY) return; /* no action in reach can have made them */
+?observed:  if (total.m == 0) return; /* no action in reach can have made them */
 ?observed:  for (int i = 0; i < ${count}; ++i) {
-?observed:    prior[i] = s->p[i] < ${small} ? 1 : s->p[i];
-?observed:    e[i] = e[i] - densest + (s->p[i] < ${small} ? s->log_p[i] : 0);
-?observed:    if (e[i] > top) top = e[i];
+?observed:    s->belief[i] = $rescaled(joint[i].m / total.m, joint[i].scale - total.scale);
 ?observed:  }
+?observed:}
+?observed:
+?observed:static inline void $publish($state *s) {
 ?observed:  for (int i = 0; i < ${count}; ++i) {
-?observed:    e[i] -= top;
-?observed:    s->p[i] = e[i] == 0 ? prior[i] : e[i] < ${underflow} ? 0 : prior[i] * exp${f}(e[i]);
-?observed:    total += s->p[i];
+?observed:    ${real} p = s->belief[i].scale < -6 ? 0 : s->belief[i].m;
+?observed:    for (${real} scale = s->belief[i].scale; p > 0 && scale < 0; ++scale) p /= ${step};
+?observed:    s->p[i] = p;
 ?observed:  }
-?observed:  for (int i = 0; i < ${count}; ++i) {
-?observed:    s->p[i] /= total;
-?observed:    if (s->p[i] < ${small}) s->log_p[i] = e[i] + log${f}(prior[i] / total);
-?observed:  }
+?observed:  s->action = $likeliest(s->p);
 ?observed:}
 ?observed:
 ?observed:/* Takes the weight from each action whose distributions have a missing parameter, unless that
@@ -269,7 +253,7 @@ static inline void $advance($state *s) {
 
 static inline $action $commit($state *s, $action action) {
   for (int i = 0; i < ${count}; ++i) s->p[i] = 0;
-?observed:  for (int i = 0; i < ${count}; ++i) s->log_p[i] = -INFINITY;
+?observed:  for (int i = 0; i < ${count}; ++i) s->belief[i] = $rescaled(i == (int)action ? 1.0${f} : 0.0${f}, 0);
 ?observed:  s->committed = 1;
   s->p[action] = 1;
   return s->action = action;
@@ -282,7 +266,7 @@ $API void $record($state *s, const $frame *f) {
 ?late:  $read_outputs(s, f${nothing_drawn});
 ?observed:  if (s->committed) return;
 ?observed:  $weigh(s);
-?observed:  s->action = $likeliest(s->p);
+?observed:  $publish(s);
 }
 
 /* Watches a whole frame, as `pilot run` does. */
@@ -313,7 +297,7 @@ $API $action $act($state *s, const $frame *f, double u) {
 ?observed:  ${real} weights[${count}];
 ?observed:  $read_inputs(s, f);
 ?observed:  $advance(s);
-?observed:  s->action = $likeliest(s->p);
+?observed:  $publish(s);
 ?observed:  memcpy(weights, s->p, sizeof weights);
 ?observed:  $keep_usable(&s->now, weights);
 ?observed:  return $expected(&s->now, weights);
@@ -335,6 +319,9 @@ $API $action $simulate($state *s, $frame *f, uint64_t *rng) {
 
 #if defined(__clang__)
 #pragma clang diagnostic pop
+#if defined(__FMA__) && __clang_major__ >= 12
+#pragma float_control(pop)
+#endif
 #pragma STDC FP_CONTRACT DEFAULT
 #elif defined(__GNUC__)
 #pragma GCC pop_options

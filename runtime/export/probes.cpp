@@ -42,7 +42,7 @@ double ranked(uint64_t place) {
 
 // A few stretches from all over the data, long enough for the lags to have values.
 std::vector<Table> sample_stretches(const Model& model, const Table& data) {
-  constexpr size_t count = 4;
+  constexpr size_t count = 8;
   constexpr size_t longest = 1024;
   std::vector<size_t> reach(model.graph.size());
   size_t length = 3;

@@ -92,6 +92,13 @@ rule A -> C when x > 0 soft 1
     two_step(&s, &f);
     f.y = 0, f.x = NAN;
     for (int i = 0; i < 20; ++i) two_step(&s, &f);
+    NEAR(s.p[two_A], 0.25, 1e-11);
+
+    /* A logarithm as large as these would have lost the ratio. */
+    f.y = 5 + 65536;
+    for (int i = 0; i < 1000; ++i) two_step(&s, &f);
+    f.y = 5 - 65536;
+    for (int i = 0; i < 1000; ++i) two_step(&s, &f);
     NEAR(s.p[two_A], 0.25, 1e-11);)");
 }
 
@@ -330,14 +337,17 @@ let y = a * d + c * b
 rule A -> B when x < 0 and y > 0
 rule B -> A when x < y
 )";
+  std::string flags = " -O3 -march=native";
+#ifdef __x86_64__
+  flags += GENERATE("", " -ffp-contract=fast");
+#endif
   for (const std::string& compiler : every_compiler()) {
-    run_c(
-        {{"p", policy}}, R"(
+    run_c({{"p", policy}}, R"(
       volatile double little = 1.0 / (1 << 30), one = 1;
       p_state s; p_init(&s); p_frame f = p_empty_frame();
       f.a = 1 + little, f.b = 1 - little, f.c = one, f.d = one;
       EXPECT(p_step(&s, &f) == p_A && s.now.x == 0);)",
-        compiler + " -O3 -march=native -std=" + (contains(compiler, "c++") ? "gnu++17" : "gnu99"));
+          compiler + flags + " -std=" + (contains(compiler, "c++") ? "gnu++17" : "gnu99"));
   }
 }
 

@@ -68,6 +68,10 @@ TEST_CASE("the engine and the compiled C agree on random policies") {
   check_agreement(0, 60, "-std=c99");
 }
 
+TEST_CASE("they agree where the only actions left are ones that were next to impossible") {
+  check_agreement(1038, 1, "-std=c99");
+}
+
 TEST_CASE("they agree when the compiler optimizes all it can") {
   check_agreement(100, 8, "-O3 -march=native");
 }
