@@ -4,6 +4,7 @@
 
 #include "cli/command.hpp"
 #include "cli/report/heat_map.hpp"
+#include "cli/simulate_figures.hpp"
 #include "runtime/load.hpp"
 #include "runtime/parallel.hpp"
 #include "runtime/scene.hpp"
@@ -112,6 +113,11 @@ void run(const Arguments& arguments) {
             rollouts_csv(model, table, stretches, arguments.rollouts_or(1), arguments.seed));
   }
   if (arguments.draws()) draw(arguments, model, table, stretches[0]);
+  if (arguments.figures) {
+    print_horizon_figures(
+        model, table, stretches,
+        {arguments.train, arguments.rollouts_or(64), arguments.seed, arguments.json});
+  }
 }
 
 }  // namespace
@@ -121,12 +127,17 @@ Command simulate_command() {
   return {
       "simulate",
       "Let a policy draw its own actions and outputs: as CSV, figures or pictures",
-      "pilot simulate gaze.pilot test/ --heat-map heat.png",
+      "pilot simulate gaze.pilot test/ --figures --heat-map heat.png",
       {policy_option(arguments->policy),
        data_option(arguments->data),
        {"-o,--output", "FILE",
         "Write the rollouts here as CSV; they go to standard output if nothing else is asked for",
         &arguments->output},
+       {"--figures", "", "Score the rollouts by horizon, beside three baselines",
+        &arguments->figures},
+       {"--train", "DATA", "Fit the baselines on this, not on the data that is scored",
+        &arguments->train},
+       json_option(arguments->json),
        {"--heat-map", "PNG", "Draw where the first episode's rollouts go", &arguments->heat_map},
        {"--trace", "PNG", "Draw the first episode's outputs over time", &arguments->trace},
        {"--episode", "NAME", "Use only this episode", &arguments->episode},

@@ -241,7 +241,8 @@ std::vector<Stretch> runs_of(size_t frames, std::span<const Stretch> stretches) 
   for (size_t i = 0; i < count; ++i) {
     // The golden ratio moves each start within its share, so that none keep step with the episodes.
     const size_t low = i * total / count;
-    const auto share = static_cast<double>((i + 1) * total / count - low);
+    const size_t high = (i + 1) * total / count;
+    const auto share = static_cast<double>(high - low);
     const size_t start =
         low + static_cast<size_t>(share * std::fmod(static_cast<double>(i) * 0.6180339887, 1));
     while (start >= passed + starts_in(*stretch)) passed += starts_in(*stretch++);

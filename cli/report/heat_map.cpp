@@ -234,8 +234,9 @@ std::string heat_map_png(const Model& policy, const Table& table, Stretch stretc
                          const PictureOptions& options) {
   const std::vector<Series> recorded = recorded_outputs(policy, table);
   const Scene scene(policy, table, recorded);
-  const auto [x, y] = scene.point;
-  const auto take = [&, x = x, y = y](Heat& part, const Draws& draws) {
+  const size_t x = scene.point.x;
+  const size_t y = scene.point.y;
+  const auto take = [&](Heat& part, const Draws& draws) {
     for (size_t lane = 0; lane < draws.actions.size(); ++lane)
       part.add({draws.outputs[x][lane], draws.outputs[y][lane]});
   };
@@ -297,10 +298,9 @@ std::string trace_png(const Model& policy, const Table& table, Stretch stretch,
   const double length = times.back() - times.front();
   const double step = length > 0 ? length / static_cast<double>(times.size() - 1) : 1;
   const Axis x{times.front(), times.back() + step, left_margin, left_margin + plot_width};
-  std::vector<double> edges;
+  std::vector<double> edges(columns + 1, x.to);
   for (size_t column = 0; column < columns; ++column)
-    edges.push_back(x.pixel(times[(column * times.size() + columns - 1) / columns]));
-  edges.push_back(x.to);
+    edges[column] = x.pixel(times[(column * times.size() + columns - 1) / columns]);
 
   const int height = top_margin + static_cast<int>(axes.size()) * panel_step;
   Picture picture(picture_width, height);
