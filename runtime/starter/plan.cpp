@@ -129,6 +129,9 @@ class Planner {
       found = std::ranges::find(plan_.fields, csv::header_key(header),
                                 [](const Field& field) { return csv::header_key(field.header); });
     }
+    if (found == plan_.fields.end()) {
+      found = std::ranges::find(plan_.fields, header, [](const Field& f) { return f.says.name; });
+    }
     if (found != plan_.fields.end()) return *found;
     std::vector<std::string> known;
     for (const Field& field : plan_.fields) known.push_back(field.header);

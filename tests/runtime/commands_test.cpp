@@ -102,7 +102,7 @@ TEST_CASE("a fault in the user's files gives status 1 and leaves an old output w
   folder.write("support.csv", "day,dark,glow\n1,0,0\n1,0,2\n");
   folder.write("old", "kept");
   const std::string data = folder.read("lamp.csv");
-  for (const std::string command : {"run"}) {
+  for (const std::string command : {"run", "report"}) {
     for (const auto& [arguments, message] : std::vector<std::pair<std::string, std::string>>{
              {"bad.pilot lamp.csv -o old", "bad.pilot:2:11: error"},
              {"sketch.pilot lamp.csv -o old", "is a sketch"},

@@ -1,0 +1,19 @@
+// The report's drawings, as inline SVG.
+#pragma once
+
+#include "cli/report/html.hpp"
+#include "synth/explain/curve.hpp"
+#include "synth/front.hpp"
+
+namespace pilot::cli {
+
+// The actions in a ring, with an arrow for each pair that one of these rules joins.
+Html state_diagram(const Model& policy, const Explanation& seen, std::span<const size_t> rules);
+
+// `whole_rule` adds the rule's mean probability, for a rule that has more to it than the curve.
+Html curve_chart(const Curve& curve, const std::string& colour, bool whole_rule);
+
+// It needs a member with a finite log-likelihood.
+Html front_chart(const std::vector<FrontMember>& members);
+
+}  // namespace pilot::cli

@@ -1,0 +1,14 @@
+// One HTML page about a policy on some data. It loads nothing, and stays under 5 MB.
+#pragma once
+
+#include <string>
+
+#include "lang/diagnostic.hpp"
+#include "lang/model.hpp"
+#include "runtime/table.hpp"
+
+namespace pilot::cli {
+
+std::string report_page(const Model& policy, const Table& table, const Warn& warn);
+
+}  // namespace pilot::cli

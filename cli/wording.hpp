@@ -1,0 +1,36 @@
+// A policy and its explanation in plain words, for the terminal and for the report.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "synth/explain/explanation.hpp"
+
+namespace pilot::cli {
+
+// To four digits, or to as many as tell it from its neighbours at a distance of `resolution`.
+std::string number_text(double value, double resolution = infinity);
+// Such as "12,480", or "0.3" for an expected count below 10.
+std::string count_text(double count);
+// Such as "1 frame" or "1,200 frames".
+std::string counted(double count, std::string_view noun);
+std::string percent_text(double share);
+std::string with_unit(const std::string& number, const std::string& unit);
+
+// "A -> B"
+std::string pair_text(const Model& policy, const Rule& rule, std::string_view arrow = "->");
+size_t line_of(const Model& policy, const Rule& rule);
+// "In A, switch to B when speed is above about 12 m/s."
+std::string sentence(const Model& policy, const Rule& rule);
+// How often it fired, and what it adds.
+std::string use_text(const RuleUse& use);
+// "threshold on speed"
+std::string estimate_name(const Estimate& estimate);
+// "12 m/s (95 % interval 11.8 to 12.3)"
+std::string estimate_text(const Estimate& estimate);
+// What the counts rest on.
+std::string basis_text(const Model& policy, const Explanation& seen);
+// Unreachable actions, rules that never fire, and the like.
+std::vector<std::string> findings(const Model& policy, const Explanation& seen);
+
+}  // namespace pilot::cli

@@ -1,0 +1,44 @@
+// Why a policy did what it did on one frame, as `pilot run` sees it.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "lang/model.hpp"
+#include "runtime/table.hpp"
+
+namespace pilot {
+
+struct Moment {
+  struct Test {
+    const Comparison* comparison = nullptr;
+    double left = 0;
+    double right = 0;
+    double p = 0;
+  };
+  struct Try {
+    size_t rule = 0;
+    double fires = 0;
+    double decides = 0;  // it fires, and no earlier one does
+    std::vector<Test> tests;
+  };
+  struct Reading {
+    const NamedValue* what = nullptr;
+    double value = 0;
+    std::optional<std::string> text;  // of a text column; empty for one that no rule names
+  };
+
+  std::optional<size_t> before;  // none on a first frame that no `start` precedes
+  size_t action = 0;
+  std::vector<double> p;  // by action, weighing the outputs so far
+  std::optional<size_t> deciding_rule;
+  std::vector<Try> tries;         // the rules out of `before`, in order
+  double stays = 1;               // the chance that none of them fires
+  std::vector<Reading> readings;  // what those rules read, and the outputs
+};
+
+// `frame` counts as the table does. The result points into the policy.
+Moment moment(const Model& policy, const Table& table, size_t frame);
+
+}  // namespace pilot

@@ -1,0 +1,127 @@
+// `pilot explain`, against counts made by hand and a driver whose rules are known.
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+#include "tests/support/testing.hpp"
+
+namespace pilot::test {
+namespace {
+
+using nlohmann::json;
+
+struct Door : Scratch {
+  Door() {
+    write("door.pilot", R"(actions SHUT, OPEN, STUCK
+start SHUT
+label "state"
+episode "day"
+input gap [m]
+input who
+let near = gap < 250 [cm]
+rule SHUT -> OPEN when near and not who == "cat" and chance(0.5)
+rule OPEN -> SHUT when gap > 100
+rule OPEN -> SHUT when true
+rule OPEN -> STUCK when missing(gap)
+)");
+    write("door.csv", R"(day,gap,who,state
+a,9,man,shut
+a,3,man,shut
+a,2,man,shut
+a,1,man,open
+a,1,man,shut
+b,1,cat,shut
+b,2,man,open
+)");
+  }
+
+  json explained(const std::string& options = "") const {
+    return json::parse(shell(*this, "pilot explain door.pilot door.csv --json " + options).out);
+  }
+};
+
+}  // namespace
+
+TEST_CASE("explain counts firings, and what each rule adds") {
+  const json found = Door().explained();
+  const json& rule = found["rules"][0];
+  CHECK(
+      rule["sentence"] ==
+      R"(In SHUT, switch to OPEN with a chance of 50 % a frame while near holds and who is not "cat".)");
+  CHECK(rule["tried"] == 6);
+  CHECK(rule["fired"] == 2);
+  CHECK(rule["predicted"] == 1.5);
+  CHECK(rule["gain"] == Approx(3 * std::log(0.5) - 2 * std::log(1.0 / 3) - 4 * std::log(2.0 / 3)));
+  const json& gap = rule["numbers"].back();
+  CHECK(gap == json{{"kind", "certain_threshold"},
+                    {"of", "gap"},
+                    {"value", 2.5},
+                    {"low", 2},
+                    {"high", 3},
+                    {"unit", "m"}});
+  CHECK(found["actions"]["SHUT"]["frames"] == 5);
+  CHECK(found["actions"]["SHUT"]["visits"] == 3);
+}
+
+TEST_CASE("explain finds unreachable actions and rules that never fire") {
+  const Door door;
+  CHECK(door.explained()["findings"] ==
+        json{"STUCK is unreachable: no rules lead to it from the start.",
+             "OPEN -> SHUT (line 9) never fires in this data.",
+             "OPEN -> STUCK (line 11) can never fire: an earlier rule always does."});
+  const std::string text = shell(door, "pilot explain door.pilot door.csv").out;
+  CHECK(contains(text, "In OPEN, switch to SHUT when gap is above 100 m."));
+  CHECK(contains(text, "Fired on 2 of 6 frames"));
+  CHECK(contains(text, "STUCK is unreachable"));
+}
+
+TEST_CASE("explain shows one frame's values") {
+  const Door door;
+  const json found = door.explained("--episode b --frame 0");
+  CHECK(found == door.explained("--frame 5"));
+  CHECK(found["place"] == "door.csv:7");
+  CHECK(found["rule"].is_null());
+  CHECK(found["values"] == json{{"gap", 1}, {"who", "cat"}, {"near", 1}});
+  CHECK(found["rules"][0]["comparisons"][0]["right"] == 2.5);
+  CHECK(contains(shell(door, "pilot explain door.pilot door.csv --frame 5").out,
+                 "gap < 250 [cm]: 1 against 2.5 m, p = 1"));
+  CHECK(shell(door, "pilot explain door.pilot door.csv --frame 7").status == 1);
+  CHECK(shell(door, "pilot explain door.pilot door.csv --episode c --frame 0").status == 1);
+  CHECK(shell(door, "pilot explain door.pilot door.csv --episode b").status == 2);
+}
+
+TEST_CASE("explain names the rule that run names") {
+  const Scratch folder;
+  const std::string truth = "'" + source_path("examples/stop/truth.pilot") + "' d.csv";
+  std::istringstream rows(
+      shell(folder, "generate_stop 2 > d.csv && pilot run " + truth + " | grep line").out);
+  size_t checked = 0;
+  for (std::string row; std::getline(rows, row); ++checked) {
+    const json found =
+        json::parse(shell(folder, fmt::format("pilot explain {} --json --episode {} --frame {}",
+                                              truth, row[0], std::stoi(row.substr(2))))
+                        .out);
+    CHECK(row.ends_with(fmt::format("(line {})", found["rule"]["line"].get<int>())));
+  }
+  CHECK(checked > 4);
+}
+
+TEST_CASE("intervals narrow with the square root of the data") {
+  const Scratch folder;
+  const auto threshold = [&](int trips) {
+    const std::string call = fmt::format("generate_stop {} | pilot explain '{}' - --json", trips,
+                                         source_path("examples/stop/truth.pilot"));
+    return json::parse(shell(folder, call).out)["rules"][1]["numbers"][0];
+  };
+  const auto width = [](const json& number) {
+    return number["high"].get<double>() - number["low"].get<double>();
+  };
+  const json few = threshold(30);
+  CHECK(few["of"] == "speed - limit");
+  CHECK(few["unit"] == "km/h");
+  CHECK(few["low"] < -3);
+  CHECK(few["high"] > -3);
+  CHECK(width(few) / width(threshold(480)) == Approx(4).epsilon(0.3));
+}
+
+}  // namespace pilot::test
