@@ -1,7 +1,5 @@
 #include "synth/emission.hpp"
 
-#include "synth/tune.hpp"
-
 namespace pilot {
 
 std::vector<double> free_run_costs(const Model& model, const Table& table) {
@@ -18,8 +16,9 @@ std::vector<double> free_run_costs(const Model& model, const Table& table) {
     }
   }
   // A run of frames is one piece of evidence, however long: missing a whole run costs a few nats.
+  constexpr double missed_run = 4;
   for (size_t a = 0; a < runs.size(); ++a)
-    runs[a] = TUNE(FREE, 4) * runs[a] / std::max(frames[a], 1.0);
+    runs[a] = missed_run * runs[a] / std::max(frames[a], 1.0);
   return runs;
 }
 

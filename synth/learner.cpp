@@ -13,7 +13,6 @@
 #include "synth/numbers/fit.hpp"
 #include "synth/numbers/start.hpp"
 #include "synth/translate.hpp"
-#include "synth/tune.hpp"
 
 namespace pilot {
 namespace {
@@ -121,7 +120,7 @@ std::vector<std::string> Learner::finish(const Table& table) {
   normalize_start(sketch(), fit.values);
 
   // A found threshold may move within its uncertainty. A plain fit keeps its likelihood.
-  std::vector<double> allowances(fit.values.size(), TUNE(ALLOW, 0.2));
+  std::vector<double> allowances(fit.values.size(), 0.2);
   std::fill_n(allowances.begin(), values.size(),
               searched ? 0.02 : (0.003 + 1e-6 * frames) / static_cast<double>(values.size() + 1));
   fit.shorten(allowances, settings_.interrupted);

@@ -13,7 +13,6 @@
 #include "synth/numbers/fit.hpp"
 #include "synth/numbers/start.hpp"
 #include "synth/space/sketches.hpp"
-#include "synth/tune.hpp"
 
 namespace pilot {
 namespace {
@@ -22,6 +21,9 @@ using Clock = std::chrono::steady_clock;
 
 // Most of the search runs on no more than about this many frames.
 constexpr size_t working_frames = 24'000;
+constexpr size_t most_sketches = 3000;
+// What exploring may cost on small data, in the unit of Scorer::work.
+constexpr double least_work = 4e9;
 
 double seconds_since(Clock::time_point start) {
   return std::chrono::duration<double>(Clock::now() - start).count();
@@ -126,7 +128,6 @@ class Run {
  private:
   const Table& working() const { return part_ ? *part_ : table_; }
   void report(std::string_view stage) const {
-    if (TUNE(TRACE, 0) > 0) fmt::print(stderr, "{} {:.2f}s\n", stage, seconds_since(start_));
     settings_.progress({stage, tally_.candidates, learner_->size()});
   }
 
@@ -175,8 +176,7 @@ class Run {
   Stop search() {
     const auto frames = static_cast<double>(working().frames());
     std::vector<const Feature*> sketches;
-    if (!settings_.interrupted())
-      sketches = base_sketches(learner_->pool(), true, static_cast<size_t>(TUNE(POOL, 3000)));
+    if (!settings_.interrupted()) sketches = base_sketches(learner_->pool(), true, most_sketches);
     const auto refit = [&] {
       if (learner_->has_numbers() && !settings_.interrupted()) learner_->refit(working(), 30);
     };
@@ -188,7 +188,7 @@ class Run {
     }
     with_search(working(), sketches, [&](Search& search, Draft& draft) {
       draft = search.climb(draft, 2);
-      converged = search.explore(draft, TUNE(WORK, 4e9) * std::clamp(frames / 6000, 1.0, 2.5));
+      converged = search.explore(draft, least_work * std::clamp(frames / 6000, 1.0, 2.5));
       draft = search.climb(draft, 2);
     });
     if (part_) {

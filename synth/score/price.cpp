@@ -4,17 +4,15 @@
 #include <cmath>
 #include <numbers>
 
-#include "synth/tune.hpp"
-
 namespace pilot {
 namespace {
 
 using std::numbers::ln2;
 
 // A Pitman-Yor process: the readiness to say something new, and how much each novelty adds to it.
-#define novelty TUNE(NOVELTY, 3)
+constexpr double novelty = 3;
 constexpr double discount = 0.5;
-#define sharpness TUNE(SHARP, 0.6)
+constexpr double sharpness = 0.6;  // nats for each factor of e that a threshold is sharper
 
 // The one given feature in `feature` that stands where `model` has another; null if they differ in
 // anything else.
@@ -51,7 +49,7 @@ double Codebook::price(const Feature* feature) const {
     } else if (known->nodes == feature->nodes && feature->nodes > 3) {
       // What is said of one thing is readily said of another like it.
       const Feature* other = substitute(feature, known);
-      if (other != nullptr) again += TUNE(ANALOGY, 0.5) * count * std::exp(-other->own_price);
+      if (other != nullptr) again += 0.5 * count * std::exp(-other->own_price);
     }
   }
   return std::log((total_uses_ + novelty) / (again + fresh * std::exp(-spelt)));
@@ -78,7 +76,7 @@ double Codebook::charge(const Token& token) {
     case Token::Kind::False: return 0;
     case Token::Kind::True: return 2;
     case Token::Kind::And:
-    case Token::Kind::Or: return TUNE(JOIN, 1.5);
+    case Token::Kind::Or: return 1.5;
     case Token::Kind::Chance: return 1.5 + per_number_;
     case Token::Kind::Flag: return 1 + ln2 + per_number_ + charge(token.feature);
     case Token::Kind::Compare: break;
@@ -87,11 +85,10 @@ double Codebook::charge(const Token& token) {
   const auto alike =
       static_cast<double>(std::ranges::count(comparisons_, token.feature, &Token::feature));
   if (std::ranges::any_of(comparisons_, [&](const Token& other) { return token.tied_to(other); })) {
-    return choice + std::log(alike + 1) + TUNE(TIE, 0.5) * per_number_;
+    return choice + std::log(alike + 1) + 0.5 * per_number_;
   }
   comparisons_.push_back(token);
-  return choice + (alike > 0 ? ln2 : 0) +
-         (token.is_balance() ? per_number_ - TUNE(BAL, 1) : 2 * per_number_) +
+  return choice + (alike > 0 ? ln2 : 0) + (token.is_balance() ? per_number_ - 1 : 2 * per_number_) +
          sharpness_price(token.feature->spread, token.width);
 }
 

@@ -8,7 +8,6 @@
 #include "runtime/figures.hpp"
 #include "runtime/parallel.hpp"
 #include "synth/score/tuning.hpp"
-#include "synth/tune.hpp"
 
 namespace pilot {
 
@@ -267,7 +266,7 @@ std::vector<RuleWeights> Scorer::weights(const Draft& draft, size_t site, double
                each_slot([](const Pass::Arrays& own, size_t i, float& fired, float& passed) {
                  const float gain = (own.fired[i] / std::max(own.p[i], 1e-30F) -
                                      own.passed[i] / std::max(own.q[i], 1e-30F)) *
-                                    TUNE(ADV, 0.3);
+                                    0.3;
                  (gain > 0 ? fired : passed) += std::fabs(gain);
                });
                return 0.0;
@@ -294,8 +293,8 @@ void Scorer::calibrate(const Draft& draft) {
   switches_ = std::accumulate(firings_.begin(), firings_.end(), 0.0);
   // More data pins a number down to more digits. The last term keeps out what is real but too
   // slight to be worth reading.
-  per_number_ = TUNE(NUM, 0.5) * std::log(1 + switches_ / TUNE(NUMS, 10)) +
-                1e-5 * static_cast<double>(values_.table().frames());
+  per_number_ =
+      0.5 * std::log(1 + switches_ / 10) + 1e-5 * static_cast<double>(values_.table().frames());
 }
 
 }  // namespace pilot

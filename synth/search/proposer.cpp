@@ -7,7 +7,6 @@
 #include "synth/score/tuning.hpp"
 #include "synth/search/screen.hpp"
 #include "synth/space/mutations.hpp"
-#include "synth/tune.hpp"
 
 namespace pilot {
 namespace {
@@ -19,7 +18,7 @@ constexpr size_t most_predicates = 5;
 constexpr size_t screening_rows = 1024;
 constexpr size_t fitting_rows = 4096;
 // The loss is only a bound, so a mutant gains more than it shows.
-#define hopeful_share TUNE(HOPE, 0.4)
+constexpr double hopeful_share = 0.4;
 
 class Proposer {
  public:

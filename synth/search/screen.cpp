@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "lang/term.hpp"
-#include "synth/tune.hpp"
 
 namespace pilot {
 namespace {
@@ -126,10 +125,9 @@ std::optional<Hit> Screen::split(const Feature* feature, double least) {
 
 std::vector<Hit> Screen::best(std::span<const Feature* const> features, const Codebook& book,
                               size_t count, bool by_price) {
-  const double share =
-      TUNE(SCREEN_SHARE, 0.4);  // a hard split understates what a fitted threshold will gain
+  constexpr double share = 0.4;  // a hard split understates what a fitted threshold will gain
   std::vector<Hit> hits;
-  double least = -TUNE(LEAST, 2);
+  double least = -2;
   for (const Feature* feature : features) {
     if (by_price && ceiling_ - share * 0.7 * feature->price < least) break;
     ++screened;

@@ -3,16 +3,17 @@
 #include <algorithm>
 #include <cmath>
 
-#include <fmt/core.h>
 #include "runtime/parallel.hpp"
 #include "synth/space/mutations.hpp"
-#include "synth/tune.hpp"
 
 namespace pilot {
 namespace {
 
 constexpr size_t trials_per_round = 8;
 constexpr double worthwhile = 0.05;
+// A shaken draft that falls further behind than this many nats is given up.
+constexpr double hopeless = 12;
+constexpr size_t most_idle_rounds = 8;
 
 std::vector<const Feature*> features_in(const Draft& draft) {
   std::vector<const Feature*> features;
@@ -55,13 +56,15 @@ Effort Search::effort(size_t evaluations) const {
 Brief Search::brief(Reach reach, Random& random) const {
   // An exact score costs a pass over the data, so the more data, the fewer get one.
   const double frames = static_cast<double>(scorer_.values().table().frames());
-  const auto shortlist =
-      static_cast<size_t>(std::clamp(TUNE(SHORT, 700) / std::sqrt(frames), 3.0, 10.0));
+  const auto shortlist = static_cast<size_t>(std::clamp(700 / std::sqrt(frames), 3.0, 10.0));
   const bool borrows = frames < 8000;
   const double doubt = rate_ * random.pick(std::array{0.0, 0.1, 1.0});
-  if (reach == Reach::Far)
-    return {doubt, SIZE_MAX, static_cast<size_t>(TUNE(EXPAND, 4)), shortlist, borrows};
-  return {doubt, static_cast<size_t>(TUNE(NEAR, 300)), 2, shortlist, borrows};
+  const bool far = reach == Reach::Far;
+  return {.doubt = doubt,
+          .sketches = far ? SIZE_MAX : 300,
+          .expansions = far ? 4U : 2U,
+          .shortlist = shortlist,
+          .borrows = borrows};
 }
 
 bool Search::improve(Draft& draft, size_t site, Brief brief, Random& random) const {
@@ -250,12 +253,11 @@ Draft Search::shaken(Draft draft, bool restart, Random& random) const {
     }
   }
   sweep(draft, sites, first, random);
-  const double margin = TUNE(MARGIN, 12) + 0.02 * scorer_.switches();
+  const double margin = hopeless + 0.02 * scorer_.switches();
   for (int pass = 0; pass < 2 && (restart || draft.score > standard - margin); ++pass) {
     if (!sweep(draft, sites, brief(Reach::Near, random), random)) break;
   }
-  if (TUNE(TRACE, 0) > 1)
-    fmt::print(stderr, "   shake {} {:.1f}\n", int(shake), draft.score - standard);
+
   return draft;
 }
 
@@ -281,7 +283,7 @@ void Search::merge(Draft& best, const Draft& other) const {
 
 bool Search::explore(Draft& best, double work) {
   const uint64_t begin = scorer_.work;
-  const size_t patience = std::clamp<size_t>(open_.size(), 4, TUNE(PATIENCE, 8));
+  const size_t patience = std::clamp<size_t>(open_.size(), 4, most_idle_rounds);
   for (size_t round = 0, idle = 0; idle < patience; ++round) {
     if (open_.empty()) break;
     if (static_cast<double>(scorer_.work - begin) > work || context_.settings.interrupted())
@@ -299,9 +301,7 @@ bool Search::explore(Draft& best, double work) {
     for (const Draft& trial : trials) merge(best, trial);
     scorer_.fit_all(best, effort(40));
     idle = best.score > before + 0.5 + 1e-3 * scorer_.switches() ? 0 : idle + 1;
-    if (TUNE(TRACE, 0) > 0)
-      fmt::print(stderr, "round {} score {:.1f} ll {:.1f} work {:.2f}\n", round, best.score,
-                 best.log_likelihood, 1e-9 * double(scorer_.work));
+
     on_round_(best);
   }
   return true;

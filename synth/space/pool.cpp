@@ -8,13 +8,14 @@
 #include "lang/check/builtins.hpp"
 #include "synth/random.hpp"
 #include "synth/space/statistics.hpp"
-#include "synth/tune.hpp"
 
 namespace pilot {
 namespace {
 
 constexpr size_t most_nodes = 9;
 constexpr size_t probe_frames = 256;
+// Two positions on one axis differ by less than this share of their spread.
+constexpr double twin_gap = 0.55;
 constexpr std::array<size_t, 11> window_lengths{1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 64};
 
 uint64_t hash_of(std::string_view text) {
@@ -133,7 +134,7 @@ void FeaturePool::add_function(const std::string& name, double price) {
     Function& function = functions_.emplace_back(Function{name, arity, 0, price, place});
     // Arguments that the units rule out are no alternatives, and whoever writes a function and
     // lists it has a use for it in mind.
-    function.price += std::log(share_allowed(function)) - (own != nullptr ? TUNE(OWN, 1.5) : 0);
+    function.price += std::log(share_allowed(function)) - (own != nullptr ? 1.5 : 0);
     return;
   }
   for (const size_t frames : window_lengths) {
@@ -155,7 +156,7 @@ void FeaturePool::find_positions() {
       Series gap = sample.values(*b);
       std::ranges::transform(gap, first, gap.begin(), std::minus());
       const double spread = summarize(gap).spread;
-      if (spread == 0 || spread > TUNE(TWIN, 0.55) * std::min(a->spread, b->spread)) continue;
+      if (spread == 0 || spread > twin_gap * std::min(a->spread, b->spread)) continue;
       positions_.insert({a, b});
     }
   }
@@ -276,12 +277,12 @@ double FeaturePool::oddness(const Feature& feature) const {
   const std::string& name = feature.function->name;
   const auto& args = feature.arguments;
   const auto is_position = [&](const Feature* argument) { return positions_.contains(argument); };
-  if (name == "-" && std::ranges::all_of(args, is_position)) return -TUNE(GAP, 1);
+  if (name == "-" && std::ranges::all_of(args, is_position)) return -1;
   double nats = feature.type().plain ? 0 : 1.5;
   if (name == "/" && args[1]->nears_zero) nats += 1.5;
   if (name == "+" || name == "*") nats += 0.5;
   for (const Feature* argument : args)
-    nats += is_position(argument) && feature.function->frames == 0 ? TUNE(POS, 2.5) : 0;
+    nats += is_position(argument) && feature.function->frames == 0 ? 2.5 : 0;
   return nats;
 }
 

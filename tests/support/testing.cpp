@@ -29,7 +29,9 @@ std::string Scratch::write(const std::string& name, const std::string& text) con
   return path(name);
 }
 
-std::string Scratch::read(const std::string& name) const { return read_file(path(name), 1U << 30U); }
+std::string Scratch::read(const std::string& name) const {
+  return read_file(path(name), 1U << 30U);
+}
 
 Outcome shell(const Scratch& folder, const std::string& command) {
   const Scratch streams;

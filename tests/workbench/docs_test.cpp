@@ -44,7 +44,8 @@ TEST_CASE("the tutorial runs") {
 }
 
 TEST_CASE("the programs in the language's manual compile") {
-  for (const std::string& block : blocks_of("language.md", "pilot")) CHECK(compile_error(block).empty());
+  for (const std::string& block : blocks_of("language.md", "pilot"))
+    CHECK(compile_error(block).empty());
 }
 
 }  // namespace pilot::test

@@ -1,0 +1,102 @@
+#!/usr/bin/env bash
+# run.sh BUILD_DIR [SECTION…]: prints the tables that docs/benchmarks.md quotes. With no section, all.
+# A peer is looked for in $PEER_PYTHON and $PEER_RSCRIPT, then on the PATH, and is left out if absent.
+set -euo pipefail
+build=$1
+shift
+cd "$(dirname "$0")/.."
+tasks=../shared/tasks
+bench=$build/benchmarks
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+
+has_tasks() {
+  [[ -d $tasks ]] || { echo "skipped: the real tasks are not in $tasks" && false; }
+}
+
+# peer SCRIPT ARGS…: runs it with the first Python that has what it imports.
+peer() {
+  local python
+  for python in "${PEER_PYTHON:-python3}" /usr/bin/python3; do
+    "$python" "benchmarks/peers/$1" "${@:2}" 2>/dev/null && return
+  done
+  echo nan
+}
+
+# measure NAME COMMAND…: a row with its wall time and peak memory.
+measure() {
+  command time -o "$scratch/time" -f '%e %M' "${@:2}" >/dev/null 2>&1
+  awk -v name="$1" '{ printf "| %s | %.2f | %.0f |\n", name, $1, $2 / 1024 }' "$scratch/time"
+}
+
+table() { printf '| %s | Seconds | MB |\n|---|---|---|\n' "$1"; }
+
+synth_task() { measure "$1${2:+, $2}" "$build/pilot" synth "$tasks/$1/sketch.pilot" "$tasks/$1/train" -o "$scratch/$1.pilot" "${@:2}"; }
+
+section_tasks() {
+  has_tasks || return 0
+  "$bench/bench_tasks" $tasks 5
+}
+
+# Fresh seeds each time, so that nothing can have been tuned to them.
+section_planted() {
+  local first=${PLANTED_SEED:-$(date +%s)}
+  "$bench/bench_planted" "$first" 20
+  "$bench/bench_planted" "$first" 10 noise
+}
+
+section_resources() {
+  has_tasks || return 0
+  table "pilot synth"
+  for task in stop_sign merge stack pass_traffic_human eye_events pass_traffic; do synth_task $task; done
+  cp "$scratch/pass_traffic.pilot" "$scratch/both.pilot"
+  synth_task pass_traffic --threads=1
+  cmp "$scratch/pass_traffic.pilot" "$scratch/both.pilot"
+}
+
+section_scale() {
+  local frames data policy
+  table "Command, on synthetic frames"
+  for frames in 1000 60000 600000; do
+    "$bench/bench_scale" "$scratch" $frames
+    data=$scratch/train.csv policy=$scratch/policy.pilot
+    measure "synth, $frames" "$build/pilot" synth "$scratch/sketch.pilot" "$data" -o "$policy"
+    measure "synth --repair numbers, $frames" "$build/pilot" synth "$policy" "$data" --repair numbers -o "$scratch/again.pilot"
+    measure "init, $frames" "$build/pilot" init "$data"
+    for command in check eval run explain; do measure "$command, $frames" "$build/pilot" $command "$policy" "$data"; done
+    measure "simulate, $frames" "$build/pilot" simulate "$policy" "$data" --rollouts 1
+    measure "report, $frames" "$build/pilot" report "$policy" "$data" -o "$scratch/report.html"
+    measure "export --verify, $frames" "$build/pilot" export "$policy" -o "$scratch/policy.h" --verify "$data"
+  done
+}
+
+section_kernels() { "$bench/bench_kernel" "$(peer hmm.py)"; }
+
+section_peers() {
+  has_tasks || return 0
+  table "pilot synth"
+  synth_task speed
+  echo "depmixS4: $("${PEER_RSCRIPT:-Rscript}" benchmarks/peers/speed.R $tasks/speed/train/speed.csv 2>/dev/null || echo absent)"
+  [[ -f $scratch/eye_events.pilot ]] || synth_task eye_events
+  "$bench/bench_export" "$scratch/eye_events.pilot" $tasks/eye_events/test
+  echo "XGBoost: $(peer trees.py $tasks/eye_events) ns a frame"
+}
+
+section_ablations() {
+  has_tasks || return 0
+  for part in "" add_predicate remove_predicate swap_connective apply_function remove_function reset jit; do
+    "$bench/bench_tasks" $tasks 1 "$part" pass_traffic stack | grep -E "pass_traffic|stack"
+  done
+  # With no cache a run takes minutes, so this is the smallest task.
+  for part in "" cache; do "$bench/bench_tasks" $tasks 1 "$part" stop_sign | grep stop_sign; done
+}
+
+section_load() { "$bench/bench_load"; }
+
+section_gaze() { benchmarks/gaze.sh "$build"; }
+
+(($# > 0)) || set -- tasks planted resources scale kernels peers ablations load gaze
+for section in "$@"; do
+  printf '\n## %s\n\n' "$section"
+  "section_$section"
+done
