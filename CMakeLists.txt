@@ -19,8 +19,10 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initial
                     -ffp-contract=off -fno-math-errno -fno-trapping-math
                     -fno-semantic-interposition $<$<BOOL:${PILOT_WERROR}>:-Werror>)
 
-# GCC 12 warns falsely inside std::string (its bug 105329).
-add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+# GCC 12 warns falsely inside std::string (its bug 105329), and `??(` is pilot's own syntax.
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-restrict> -Wno-trigraphs)
+# A parent project that names no build type would get an engine many times as slow.
+add_compile_options("$<$<CONFIG:>:-O3;-DNDEBUG>")
 # For code that runs once, not once a frame: it builds in half the time.
 set(PILOT_COLD_CODE $<$<NOT:$<CONFIG:Debug>>:-O1>)
 
@@ -30,7 +32,8 @@ find_package(Eigen3 REQUIRED NO_MODULE)
 
 # A layer is one static library, made of the sources in its folder.
 function(pilot_layer name)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+  list(FILTER sources EXCLUDE REGEX "^api/")
   add_library(pilot_${name} STATIC ${sources})
   target_include_directories(pilot_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
   target_link_libraries(pilot_${name} PRIVATE fmt::fmt)
@@ -41,7 +44,11 @@ add_subdirectory(lang)
 add_subdirectory(runtime)
 add_subdirectory(jit)
 add_subdirectory(synth)
+add_subdirectory(synth/api)
 add_subdirectory(cli)
+if(PROJECT_IS_TOP_LEVEL)
+  include(cli/install.cmake)
+endif()
 
 if(PILOT_DEVELOP)
   enable_testing()

@@ -4,7 +4,7 @@ target_link_libraries(pilot_bench_support PUBLIC pilot_synth fmt::fmt)
 
 # Each source here is one program, bench_NAME.
 add_custom_target(benchmarks)
-add_dependencies(benchmarks pilot)
+add_dependencies(benchmarks pilot examples)
 file(GLOB programs CONFIGURE_DEPENDS *.cpp)
 foreach(source IN LISTS programs)
   cmake_path(GET source STEM name)
@@ -12,3 +12,4 @@ foreach(source IN LISTS programs)
   target_link_libraries(bench_${name} PRIVATE pilot_bench_support fmt::fmt TBB::tbb ${CMAKE_DL_LIBS})
   add_dependencies(benchmarks bench_${name})
 endforeach()
+target_link_libraries(bench_api PRIVATE pilot::pilot)

@@ -3,7 +3,7 @@
 
 #include <CLI/CLI.hpp>
 
-#include "cli/command.hpp"
+#include "cli/manual.hpp"
 #include "lang/diagnostic.hpp"
 
 namespace pilot::cli {
@@ -31,6 +31,9 @@ int run(int argc, char** argv) {
   CLI::App app("Learns readable probabilistic policies from demonstrations.", "pilot");
   app.set_version_flag("--version", "pilot " PILOT_VERSION);
   app.footer("Start with `pilot init DATA`. `pilot COMMAND --help` tells more.");
+  std::string generate;
+  add_option(app, {"--generate", "WHAT", "Print the man page, or a shell's completion script",
+                   &generate, false, manual_kinds});
   app.require_subcommand(0, 1);
   const std::vector<Command> all = commands();
   for (const Command& command : all) {
@@ -43,7 +46,8 @@ int run(int argc, char** argv) {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
     if (error.get_exit_code() == 0) return app.exit(error);
-    if (!app.get_subcommands().empty() || argc < 2) throw UsageError(error.what());
+    if (!app.get_subcommands().empty() || argc < 2 || argv[1][0] == '-')
+      throw UsageError(error.what());
     std::vector<std::string> names(all.size());
     std::ranges::transform(all, names.begin(), &Command::name);
     throw UsageError(fmt::format("unknown command `{}`{}", argv[1], suggestion(argv[1], names)));
@@ -51,6 +55,10 @@ int run(int argc, char** argv) {
   for (const Command& command : all) {
     if (!app.got_subcommand(command.name)) continue;
     command.run();
+    return 0;
+  }
+  if (!generate.empty()) {
+    deliver("", manual(generate, all));
     return 0;
   }
   fmt::print(stderr, "{}", app.help());
