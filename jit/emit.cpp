@@ -171,6 +171,7 @@ class Emitter {
         return ir_.CreateVectorSplat(lanes_, element(Parameters, ir_.getFloatTy(), node.index()));
       case Op::Column: return ir_.CreateAlignedLoad(floats_, at_frame(values_[id]), llvm::Align(4));
       case Op::Neg: return ir_.CreateFNeg(arg(0));
+      case Op::Abs: return ir_.CreateUnaryIntrinsic(llvm::Intrinsic::fabs, arg(0));
       case Op::Add: return ir_.CreateFAdd(arg(0), arg(1));
       case Op::Sub: return ir_.CreateFSub(arg(0), arg(1));
       case Op::Mul: return ir_.CreateFMul(arg(0), arg(1));
@@ -184,7 +185,6 @@ class Emitter {
       case Op::Noise:
       case Op::First:
       case Op::Output:
-      case Op::Abs:
       case Op::Sqrt:
       case Op::Exp:
       case Op::Log1p:

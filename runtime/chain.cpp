@@ -211,6 +211,7 @@ double agreement(const Chain<Real>& chain, const Goal<Real>& goal, bool backward
         each_error(step, walk.belief(step), [&](size_t a, const Real&, const Real& weighted) {
           worth[a] = worth[a] - weighted - weighted;
         });
+        if (step == 0 && goal.first_worth != nullptr) std::copy_n(worth, actions, goal.first_worth);
       },
       [](Real& target, const Real& value) { target += value; });
   return -total(cost);

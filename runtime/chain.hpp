@@ -47,6 +47,7 @@ template <class Real>
 struct Goal {
   const Real* belief = nullptr;  // [step][action]; all 0 on a frame that does not count
   std::span<const double> cost;  // by action, of a squared error in its probability
+  Real* first_worth = nullptr;   // if wanted: by action, the derivative by the first belief
 };
 
 // Minus the cost of the rules' own belief. With `backward`, adds its derivatives to the edges'.

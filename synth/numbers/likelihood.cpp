@@ -98,6 +98,7 @@ Likelihood::Result Likelihood::run_piece(std::span<const Episode> episodes,
   std::vector<Series> weights(values.size(), Series(backward ? frames : 0));
   Series occupancy(backward ? frames * actions : 0);
   Series openings(actions);
+  Series worth(actions);
   std::vector<Edge<double>> edges(rules);
   for (const Episode& episode : local) {
     const size_t at = episode.begin;
@@ -122,16 +123,20 @@ Likelihood::Result Likelihood::run_piece(std::span<const Episode> episodes,
         result.switches += std::accumulate(edges[r].fired, edges[r].fired + episode.frames(), 0.0);
     }
     if (!labels.empty())
-      result.value += free_run(chain, {&labels[at * actions], free_run_}, backward);
+      result.value += free_run(chain, {&labels[at * actions], free_run_, worth.data()}, backward);
+    const double mean_worth = std::inner_product(first.begin(), first.end(), worth.begin(), 0.0);
     for (size_t a = 0; a < actions && backward; ++a)
-      openings[a] += occupancy[at * actions + a] - first[a];
+      openings[a] += occupancy[at * actions + a] + first[a] * (worth[a] - mean_worth - 1);
   }
   if (!backward) return result;
 
   for (size_t t = 0; t < frames; ++t) {
     for (size_t a = 0; a < actions; ++a) result.visits[a] += occupancy[t * actions + a];
-    for (size_t a = 0; a < model_.evidence.size(); ++a)
-      weights[2 * rules + a][t] = occupancy[t * actions + a];
+    // An action that cannot have made the frame has weight only where the frame is no evidence.
+    for (size_t a = 0; a < model_.evidence.size(); ++a) {
+      if (std::isfinite(values[2 * rules + a][t]))
+        weights[2 * rules + a][t] = occupancy[t * actions + a];
+    }
   }
   for (size_t a = 0; a < actions; ++a) {
     const Node& node = model_.graph[model_.first[a]];

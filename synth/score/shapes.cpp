@@ -13,7 +13,8 @@ namespace {
 using Kind = Token::Kind;
 
 // A leaf's parameters. It is the sigmoid of slope · (x - threshold), or of `if_missing`.
-enum : size_t { Threshold, Steepness, IfMissing, per_leaf };
+// An infinite x has only its sign, so that it pulls on no number.
+enum : size_t { Threshold, Steepness, IfMissing, Sign, per_leaf };
 constexpr float certain = 30;
 
 // A tree is spelt with `x` for a leaf, `&` and `|`.
@@ -47,9 +48,9 @@ Truth build(Graph& graph, const std::string& tree) {
       return Term{&graph, graph.leaf(Op::Param, 1 + leaf * per_leaf + which)};
     };
     const Term x{&graph, graph.leaf(Op::Column, 2 + leaf)};
-    const Term missing = x(Op::IsMissing);
-    const Term z = missing.pick(
-        parameter(IfMissing), parameter(Steepness) * (missing.pick(0.0, x) - parameter(Threshold)));
+    const Term finite = x(Op::Abs) < farthest;
+    const Term z = finite.pick(parameter(Steepness) * (finite.pick(x, 0.0) - parameter(Threshold)),
+                               x(Op::IsMissing).pick(parameter(IfMissing), parameter(Sign) * x));
     stack.push_back({z(Op::Sigmoid).id, (-z)(Op::Sigmoid).id});
   }
   return stack.back();
@@ -134,6 +135,7 @@ void Shape::bind(const Clause& condition, Columns columns, size_t frames,
     }
     parameters[Threshold] = static_cast<float>(threshold);
     parameters[Steepness] = static_cast<float>(steepness);
+    parameters[Sign] = static_cast<float>(sign);
     parameters[IfMissing] = token.when_missing ? certain : -certain;
     arguments.columns[2 + leaf] = token.feature == nullptr ? zeros(frames) : columns[places_[leaf]];
   }

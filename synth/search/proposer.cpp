@@ -30,7 +30,8 @@ class Proposer {
         brief_(brief),
         sites_(draft.sites),
         book_(scorer_.codebook(draft, site)),
-        fixed_(book_.comparisons()) {
+        fixed_(book_.comparisons()),
+        sketches_(context.sketches.begin(), context.sketches.end()) {
     const std::vector<RuleWeights> weights = scorer_.weights(draft, site, brief.doubt);
     fitting_.emplace(scorer_, draft, site, weights, fitting_rows, random);
     if (fitting_->rows() > 2 * screening_rows)
@@ -48,6 +49,10 @@ class Proposer {
       if (feature->arguments.size() == 1 && feature->nodes == 2 && partners_.size() < most_partners)
         partners_.push_back(feature);
     }
+    // What is declared below the hole must not take the few places of what it can use.
+    for (Features* features : {&sketches_, &familiar_, &partners_})
+      std::erase_if(*features,
+                    [&](const Feature* f) { return !scorer_.outline().allows(site, f); });
   }
 
   std::vector<Candidate> run() {
@@ -137,8 +142,7 @@ class Proposer {
       hits = screen.best(*features, book_, count);
     } else if (screen.ceiling() > 1) {
       hits = screen.best(familiar_, book_, 3);
-      const auto simplest =
-          context_.sketches.first(std::min(brief_.sketches, context_.sketches.size()));
+      const auto simplest = std::span(sketches_).first(std::min(brief_.sketches, sketches_.size()));
       // The simplest get places of their own, or the many variants of one dear feature take all.
       const size_t few = std::min(simplest.size(), 4 * context_.pool.given().size());
       for (const Hit& hit : screen.best(simplest.first(few), book_, 1 + count / 3, true))
@@ -296,6 +300,7 @@ class Proposer {
   const std::vector<Clause>& sites_;
   Codebook book_;
   std::vector<Token> fixed_;
+  Features sketches_;
   std::optional<Problem> fitting_;
   std::optional<Problem> screening_;
   Features familiar_;

@@ -66,7 +66,7 @@ TEST_CASE_METHOD(Workspace, "the same seed gives the same bytes on one thread an
   CHECK(one["candidates"] == two["candidates"]);
 }
 
-TEST_CASE_METHOD(Workspace, "--validate scores held-out episodes beside the baselines") {
+TEST_CASE_METHOD(Workspace, "synth --validate scores held-out episodes beside the baselines") {
   const json result = run(synth + " --validate");
   CHECK(result["frames"] == 1200);
   CHECK(result["held_out"]["frames"] == 300);
@@ -92,7 +92,8 @@ TEST_CASE_METHOD(Workspace, "each member of the front can be written, and --max-
             ["size"] == 0);
 }
 
-TEST_CASE_METHOD(Workspace, "--repair refits numbers or reopens rules, and shows the change") {
+TEST_CASE_METHOD(Workspace,
+                 "synth --repair refits numbers or reopens rules, and shows the change") {
   const std::string old_rule = "rule ON -> OFF when b < 0.1 soft 0.1";
   write("sketch.pilot",
         thermostat + labelled + "rule OFF -> ON when a > 6 soft 0.5\n" + old_rule + "\n");
@@ -109,7 +110,7 @@ TEST_CASE_METHOD(Workspace, "a time limit or a signal writes the best policy so 
   write_long_task();
   CHECK(run(synth + " --time-limit 0")["stopped"] == "time_limit");
   CHECK(run("pilot check out.pilot")["kind"] == "policy");
-  const std::string signal = GENERATE("INT", "TERM");
+  const std::string signal = GENERATE(as<std::string>{}, "INT", "TERM");
   const Outcome outcome =
       shell(*this, "rm out.pilot; " + synth + saved + "kill -" + signal + " $!; wait $!");
   CHECK(outcome.status == 0);
@@ -126,7 +127,7 @@ TEST_CASE_METHOD(Workspace, "a killed run leaves a policy, and a sketch that goe
   const double reached = run("pilot eval out.partial.pilot data.csv")["log_likelihood"];
   const json resumed = run("pilot synth out.resume.pilot data.csv -o out.pilot --time-limit 0");
   CHECK(resumed["log_likelihood"].get<double>() == Approx(reached).margin(0.01));
-  CHECK(contains(read("out.resume.pilot"), "when ?\?("));
+  CHECK(contains(read("out.resume.pilot"), "when ??("));
 }
 
 TEST_CASE_METHOD(Workspace, "synth refuses what it cannot do, and leaves the files whole") {
@@ -154,7 +155,8 @@ TEST_CASE_METHOD(Workspace, "check lists the base sketches") {
 }
 
 TEST_CASE_METHOD(Workspace, "the real tasks reach their floors with no options") {
-  const std::string name = GENERATE("stop_sign", "pass_traffic", "merge", "stack", "speed");
+  const std::string name =
+      GENERATE(as<std::string>{}, "stop_sign", "pass_traffic", "merge", "stack", "speed");
   const std::string task = task_path(name);
   if (task.empty()) return;
   const json result = run(

@@ -62,7 +62,7 @@ const std::string head = "actions A, B, C\ninput x\noutput y\n";
 const std::string observed =
     "observe A: y ~ normal(0, 1)\nobserve B: y ~ normal(1, 1)\nobserve C: y ~ normal(2, 0.7)\n";
 const std::string rules =
-    "rule A -> C when x > 0.5 soft 0.3\nrule A -> A when chance(0.2)\n"
+    "rule A -> C when coalesce(x, 0) > 0.5 soft 0.3\nrule A -> A when chance(0.2)\n"
     "rule B -> A when x < 0 soft 1 or chance(0.1)\nrule * -> * when chance(0.15)\n";
 
 // Adds up every path through the episode, and the frames that each spends in each action.
@@ -109,8 +109,8 @@ TEST_CASE("forward-backward equals brute force on short, partly labelled episode
 }
 
 TEST_CASE("the search's lanes of floats score and fit as the doubles do") {
-  const std::string start = GENERATE("", "start B\n");
-  const std::string outputs = GENERATE(observed, "");
+  const std::string start = GENERATE(as<std::string>{}, "", "start B\n");
+  const std::string outputs = GENERATE(as<std::string>{}, observed, "");
   Random random(4);
   const Table table = short_episodes(random, 70, 30);
   const Settings settings;
@@ -136,7 +136,7 @@ TEST_CASE("the search's lanes of floats score and fit as the doubles do") {
 
 TEST_CASE("gradients match finite differences for holes in every kind of place") {
   const std::string sketch = GENERATE(
-      "start ?\nobserve *: y ~ normal(?(0.3) * x + ?(1), ?(0.8))\n",
+      as<std::string>{}, "start ?\nobserve *: y ~ normal(?(0.3) * x + ?(1), ?(0.8))\n",
       "observe *: y ~ student_t(?(1), exp(?(0.1) * x), ?(4))\n",
       "observe *: y ~ gamma(?(1.2), ?(0.9), ?(0.1))\n",
       "observe *: y ~ lognormal(clamp(x, ?(-0.51), ?(0.73)), ?(0.8))\n",
@@ -145,10 +145,12 @@ TEST_CASE("gradients match finite differences for holes in every kind of place")
       "output z = floor(y / 2)\nobserve *: z ~ bernoulli(?(0.3))\n",
       "let k = ?(0.6)\nrule A -> B when mean(abs(x - k), 3) > highest(sin(k * x * 1 [rad]), 4) "
       "soft k\n",
-      "rule A -> B when lowest(hypot(lag(x * ?(0.7), 2), ?(1.1)), 3) < prev(sqrt(y * ?(2)), "
+      "start A\nrule A -> B when lowest(hypot(coalesce(lag(x * ?(0.7), 2), 1), ?(1.1)), 3) < "
+      "prev(sqrt(y * "
+      "?(2)), "
       "?(0.3))\n",
-      "rule A -> B when not (tan(atan(x / ?(2))) > ?(0.1) soft ?(0.5)) and chance(?(0.3) * y / "
-      "4)\n",
+      "rule A -> B when not (tan(atan(x / ?(2))) > ?(0.1) soft ?(0.5)) and chance(?(0.3) * prev(y) "
+      "/ 4)\n",
       "rule A -> B when (if x > 0 then log(x * ?(2)) else coalesce(prev(x), ?(0.2))^2) > 0.3\n");
   INFO(sketch);
   Random random(5);

@@ -28,7 +28,7 @@ std::string check_finite(const std::string& sketch, const std::string& csv) {
 }  // namespace
 
 TEST_CASE("degenerate data gives a finite policy and a note") {
-  const std::string rules = GENERATE(all_open, "rule * -> * when x > ?\n");
+  const std::string rules = GENERATE(as<std::string>{}, all_open, "rule * -> * when x > ?\n");
   const auto constant = [](size_t, Random&) { return "0,1,2"; };
   CHECK(contains(check_finite(hidden + rules, csv_of(200, constant)), "floor"));
   const auto stretches = [](size_t t, Random& r) {
@@ -79,9 +79,10 @@ TEST_CASE("scaled data learns the same rules") {
 }
 
 TEST_CASE("a switch at one row of a Unix clock is found, printed and exported exactly") {
-  const std::string rule = GENERATE(all_open, "rule A -> B when x > ?\n");
-  const std::string evidence = GENERATE(
-      "label \"y\"\n", "output y\nobserve A: y ~ normal(0, 0.1)\nobserve B: y ~ normal(1, 0.1)\n");
+  const std::string rule = GENERATE(as<std::string>{}, all_open, "rule A -> B when x > ?\n");
+  const std::string evidence =
+      GENERATE(as<std::string>{}, "label \"y\"\n",
+               "output y\nobserve A: y ~ normal(0, 0.1)\nobserve B: y ~ normal(1, 0.1)\n");
   const Scratch folder;
   folder.write("sketch.pilot", "actions A, B\nstart A\ninput x [s]\n" + evidence + rule);
   folder.write("data.csv", csv_of(2000, [](size_t t, Random&) {

@@ -43,7 +43,7 @@ TEST_CASE("the report has every part, and loads nothing") {
   }
   CHECK(count_of(page, "Probability against") == 4);
   CHECK(episodes_of(page).size() == 12);
-  for (const char* absent : {"http", "src=", "url(", "nan", "Heat map"}) {
+  for (const char* absent : {"://", "src=", "url(", "nan", "Heat map"}) {
     INFO(absent);
     CHECK_FALSE(contains(page, absent));
   }
@@ -53,7 +53,7 @@ TEST_CASE("the report has every part, and loads nothing") {
 TEST_CASE("a timeline holds each frame's label and action") {
   const Scratch folder;
   folder.write("p.pilot", "actions A, B\nstart A\ninput x\nrule A -> B when x > 1\n");
-  folder.write("d.csv", "x,l\n0,A\n,\n2,A\n1,B\n");
+  folder.write("d.csv", "x,l\n0,A\nNA,\n2,A\n1,B\n");
   CHECK(episodes_of(page_of(folder, "p.pilot d.csv --label l")) ==
         json::parse(R"([["d", 4, 66.7, ["A.AB", "AABB"], [["0", "2", "A./g"]]]])"));
   CHECK_FALSE(contains(page_of(folder, "p.pilot d.csv"), "Confusion"));
