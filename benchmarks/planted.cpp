@@ -1,8 +1,12 @@
-// bench_planted FIRST_SEED COUNT [noise | rules | PART]: how near the search comes to planted
-// policies, on synthetic held-out data. `rules` also prints them; PART is turned off.
+// bench_planted FIRST_SEED COUNT [WORD…]: how near the search comes to planted policies, on
+// synthetic held-out data. The words: `noise` plants only base rates, `labelled` gives labels in
+// place of outputs, `small` gives 2,000 frames, `rules` prints them, and a part's name turns it
+// off.
 #include "benchmarks/support/planted.hpp"
 
 #include <fmt/core.h>
+
+#include <set>
 
 #include "benchmarks/support/ablation.hpp"
 #include "runtime/figures.hpp"
@@ -11,11 +15,15 @@
 using namespace pilot;
 
 int main(int argc, char** argv) try {
-  if (argc < 3) throw UserError("usage: bench_planted FIRST_SEED COUNT [noise | rules | PART]");
+  if (argc < 3) throw UserError("usage: bench_planted FIRST_SEED COUNT [WORD…]");
   const size_t first = std::stoul(argv[1]);
   const size_t count = std::stoul(argv[2]);
-  const std::string mode = argc > 3 ? argv[3] : "";
-  const bool noise = mode == "noise";
+  std::set<std::string> words(argv + 3, argv + argc);
+  const bool noise = words.erase("noise") > 0;
+  const bool labelled = words.erase("labelled") > 0;
+  const bool small = words.erase("small") > 0;
+  const bool shows_rules = words.erase("rules") > 0;
+  const std::string part = words.empty() ? "" : *words.begin();
   fmt::print(
       "| Seed | Actions | Columns | Separation | Frames | Size, true | Size, found | Shortfall | "
       "Seconds |\n");
@@ -23,12 +31,12 @@ int main(int argc, char** argv) try {
   size_t passed = 0;
   double seconds = 0;
   for (size_t seed = first; seed < first + count; ++seed) {
+    const size_t frames = small ? 2000 : noise ? size_t{1000} << (seed % 5) : 0;
     const bench::Planted planted =
-        bench::plant(seed, {.frames = noise ? size_t{1000} << (seed % 5) : 0, .noise = noise});
+        bench::plant(seed, {.frames = frames, .noise = noise, .labelled = labelled});
     const Model truth = compile_policy(parse(planted.truth));
     const Synthesis found =
-        synthesize(compile(parse(planted.sketch)), planted.training,
-                   bench::settings_without(noise || mode == "rules" ? "" : mode));
+        synthesize(compile(parse(planted.sketch)), planted.training, bench::settings_without(part));
     const auto fit = [&](const Model& model) {
       return joint_log_likelihood(model, planted.held_out, replay(model, planted.held_out)) /
              static_cast<double>(planted.held_out.frames());
@@ -40,9 +48,9 @@ int main(int argc, char** argv) try {
                truth.actions.size(), truth.columns.size() - 1, planted.separation,
                planted.training.frames(), truth.size(), found.policy.size(), shortfall,
                found.seconds);
-    if (mode == "rules") {
+    if (shows_rules) {
       fmt::print("{}found:\n{}", planted.truth.substr(planted.truth.find("rule")),
-                 found.text.substr(found.text.find('\n', found.text.rfind("observe")) + 1));
+                 found.text.substr(planted.sketch.find("rule")));
     }
     std::fflush(stdout);
   }

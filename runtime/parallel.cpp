@@ -2,6 +2,7 @@
 
 #include <tbb/info.h>
 #include <tbb/parallel_for.h>
+#include <tbb/parallel_pipeline.h>
 #include <tbb/task_arena.h>
 
 #include <algorithm>
@@ -16,6 +17,23 @@ void parallel_for(size_t count, const std::function<void(size_t)>& body) {
     // Isolation keeps a waiting thread from taking up outer work, which may want a lock it holds.
     tbb::this_task_arena::isolate([&] { tbb::parallel_for(size_t{0}, count, body); });
   }
+}
+
+void parallel_in_order(size_t count, size_t window, const std::function<void(size_t)>& work,
+                       const std::function<void(size_t)>& finish) {
+  size_t next = 0;
+  const auto deal = [&](tbb::flow_control& flow) {
+    if (next == count) flow.stop();
+    return next++;
+  };
+  const auto pass = [&](size_t index) {
+    work(index);
+    return index;
+  };
+  using enum tbb::filter_mode;
+  tbb::parallel_pipeline(window, tbb::make_filter<void, size_t>(serial_in_order, deal) &
+                                     tbb::make_filter<size_t, size_t>(parallel, pass) &
+                                     tbb::make_filter<size_t, void>(serial_in_order, finish));
 }
 
 std::vector<std::span<const Episode>> pieces_of(std::span<const Episode> episodes) {

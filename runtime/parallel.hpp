@@ -15,6 +15,11 @@ inline constexpr size_t frames_per_piece = 4096;
 
 void parallel_for(size_t count, const std::function<void(size_t)>& body);
 
+// Calls `work` on each index in parallel, and then `finish` in order, one at a time. The work on an
+// index starts only once the index `window` below it is finished, and so may build on that.
+void parallel_in_order(size_t count, size_t window, const std::function<void(size_t)>& work,
+                       const std::function<void(size_t)>& finish);
+
 // Runs of whole episodes, each but the last of at least frames_per_piece frames.
 std::vector<std::span<const Episode>> pieces_of(std::span<const Episode> episodes);
 

@@ -31,7 +31,12 @@ inline int8_t label_at(const Table& table, size_t frame) {
 
 // Users run a policy by itself, but labels only ever show it the right previous action. So where
 // labels are all there is to go by, its own belief is also held to them: these are the costs of a
-// squared error in each action's probability. Empty if that does not apply.
-std::vector<double> free_run_costs(const Model& model, const Table& table);
+// squared error in each action's probability. Missing a whole run costs `weight`. Empty if that
+// does not apply.
+std::vector<double> free_run_costs(const Model& model, const Table& table, double weight);
+
+// The weight to go on with, given what a first policy costs at a weight of 1. That belief's errors
+// are mostly luck where the rules predict poorly or the runs are few, and would buy false rules.
+double free_run_weight(const Model& model, const Table& table, double cost);
 
 }  // namespace pilot

@@ -93,13 +93,24 @@ Clause Learner::first_condition(size_t site) {
 }
 
 std::unique_ptr<Scorer> Learner::scorer(const Table& table) const {
-  return std::make_unique<Scorer>(*outline_, kernels_, table, values);
+  return std::make_unique<Scorer>(*outline_, kernels_, table, values, free_run_weight_);
+}
+
+void Learner::weigh_free_run(const Table& table) {
+  if (!sketch().evidence.empty()) return;
+  const Realized realized(*lowering_, *outline_, draft, values);
+  const auto value = [&](double weight) {
+    return Likelihood(realized.model, table, impossible_switch,
+                      free_run_costs(sketch(), table, weight))
+        .value(realized.values);
+  };
+  free_run_weight_ = free_run_weight(sketch(), table, value(0) - value(1));
 }
 
 void Learner::refit(const Table& table, size_t evaluations) {
   const Realized realized(*lowering_, *outline_, draft, values);
   NumberFit fit(realized.model, table, realized.values, impossible_switch,
-                free_run_costs(sketch(), table));
+                free_run_costs(sketch(), table, free_run_weight_));
   fit.improve(
       {evaluations, 0.05 + 1e-5 * static_cast<double>(table.frames()), settings_.interrupted});
   realized.update(draft, fit.values);
@@ -110,7 +121,7 @@ std::vector<std::string> Learner::finish(const Table& table) {
   const bool searched = !sketch().sites.empty();
   const Realized realized(*lowering_, *outline_, draft, values);
   NumberFit fit(realized.model, table, realized.values, final_leak(table),
-                searched ? free_run_costs(sketch(), table) : Series());
+                searched ? free_run_costs(sketch(), table, free_run_weight_) : Series());
   const auto frames = static_cast<double>(table.frames());
   const double passes = searched ? (has_numbers() ? 2e7 : 4e6) / frames : 1e8 / frames;
   const Effort effort{static_cast<size_t>(std::clamp(passes, 8.0, searched ? 60.0 : 400.0)),

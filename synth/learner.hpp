@@ -22,6 +22,9 @@ class Learner {
   // Scores drafts on a table, at the sketch's present numbers.
   std::unique_ptr<Scorer> scorer(const Table& table) const;
 
+  // Sets from the present draft how much its free run counts; see free_run_weight().
+  void weigh_free_run(const Table& table);
+
   // Fits all the numbers together, in double precision.
   void refit(const Table& table, size_t evaluations);
   // The same for the last time, with short spellings. Gives remarks on the fit.
@@ -44,6 +47,7 @@ class Learner {
   std::unique_ptr<Lowering> lowering_;
   std::unique_ptr<FeaturePool> pool_;
   std::unique_ptr<Outline> outline_;
+  double free_run_weight_ = 1;
 };
 
 }  // namespace pilot

@@ -43,7 +43,7 @@ class Planter {
     for (size_t i = 0; i < signals_.size(); ++i)
       head_ += fmt::format("input c{} [{}]\n", i, signals_[i].unit);
     head_ += "output y\n";
-    for (size_t a = 0; a < size_.actions; ++a) {
+    for (size_t a = 0; a < size_.actions && !size_.labelled; ++a) {
       head_ += fmt::format("observe A{}: y ~ normal({:.1f}, 1)\n", a,
                            separation_ * static_cast<double>(a));
     }
@@ -188,6 +188,7 @@ class Planter {
         fired[r] += 1;
         break;
       }
+      if (size_.labelled) table.labels.push_back(static_cast<int8_t>(action));
       table.columns.back()[t] = separation_ * static_cast<double>(action) + gaussian(random_);
     }
     return std::ranges::min(fired);

@@ -8,17 +8,18 @@
 namespace pilot::bench {
 
 struct PlantedSize {
-  size_t actions = 0;  // 0: from 2 to 6
-  size_t columns = 0;  // 0: from 5 to 30
-  size_t frames = 0;   // 0: enough for every rule to fire 200 times
-  bool noise = false;  // every rule is a constant chance, so the columns say nothing
+  size_t actions = 0;     // 0: from 2 to 6
+  size_t columns = 0;     // 0: from 5 to 30
+  size_t frames = 0;      // 0: enough for every rule to fire 200 times
+  bool noise = false;     // every rule is a constant chance, so the columns say nothing
+  bool labelled = false;  // with labels, in place of an observed output
 };
 
 struct Planted {
   std::string sketch;
   std::string truth;
   double separation = 0;  // between neighbouring actions' outputs, in standard deviations
-  Table training;         // unlabelled
+  Table training;
   Table held_out;
 };
 

@@ -65,8 +65,9 @@ std::pair<std::vector<double>, bool> opening(const Model& model, const Table& ta
 
 }  // namespace
 
-Layout::Layout(const Model& model, const Table& table, std::span<const double> parameters)
-    : free_run_costs(pilot::free_run_costs(model, table)) {
+Layout::Layout(const Model& model, const Table& table, std::span<const double> parameters,
+               double free_run_weight)
+    : free_run_costs(pilot::free_run_costs(model, table, free_run_weight)) {
   const size_t actions = model.actions.size();
   const std::vector<double> first = first_probabilities(model, parameters);
   const std::vector<Lane> lanes = deal(table);

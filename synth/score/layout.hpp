@@ -23,7 +23,8 @@ struct Layout {
     size_t slots() const { return steps * kernel_lanes; }
   };
 
-  Layout(const Model& model, const Table& table, std::span<const double> parameters);
+  Layout(const Model& model, const Table& table, std::span<const double> parameters,
+         double free_run_weight);
 
   std::vector<Group> groups;
   std::vector<uint32_t> frames;  // by slot

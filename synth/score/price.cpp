@@ -10,32 +10,21 @@ namespace {
 using std::numbers::ln2;
 
 // A Pitman-Yor process: the readiness to say something new, and how much each novelty adds to it.
-constexpr double novelty = 3;
+constexpr double novelty = 6;
 constexpr double discount = 0.5;
-constexpr double sharpness = 0.6;  // nats for each factor of e that a threshold is sharper
-
-// The one given feature in `feature` that stands where `model` has another; null if they differ in
-// anything else.
-const Feature* substitute(const Feature* feature, const Feature* model) {
-  if (feature->function != model->function || &feature->type() != &model->type()) return nullptr;
-  if (feature->function == nullptr) return feature;
-  const Feature* found = nullptr;
-  for (size_t i = 0; i < feature->arguments.size(); ++i) {
-    if (feature->arguments[i] == model->arguments[i]) continue;
-    if (found != nullptr) return nullptr;
-    found = substitute(feature->arguments[i], model->arguments[i]);
-    if (found == nullptr) return nullptr;
-  }
-  return found;
-}
+// Nats for each factor of e by which a width is less than a tenth of its feature's spread.
+constexpr double sharpness = 0.6;
+constexpr double blur = 10;
+// The prior count of each kind of rule, with a test and without.
+constexpr double open_mind = 0.1;
 
 }  // namespace
 
 double sharpness_price(double spread, double width) {
-  return sharpness * std::log1p(spread / width);
+  return sharpness * std::log1p(spread / (blur * width));
 }
 double sharpness_slope(double spread, double width) {
-  return -sharpness * spread / (spread + width);
+  return -sharpness * spread / (spread + blur * width);
 }
 
 double Codebook::price(const Feature* feature) const {
@@ -82,8 +71,8 @@ double Codebook::charge(const Token& token) {
     case Token::Kind::Compare: break;
   }
   const double choice = 1 + ln2 + (token.when_missing ? 1 : 0) + charge(token.feature);
-  const auto alike =
-      static_cast<double>(std::ranges::count(comparisons_, token.feature, &Token::feature));
+  const auto alike = static_cast<double>(std::ranges::count_if(
+      comparisons_, [&](const Token& other) { return are_alike(token.feature, other.feature); }));
   if (std::ranges::any_of(comparisons_, [&](const Token& other) { return token.tied_to(other); })) {
     return choice + std::log(alike + 1) + 0.5 * per_number_;
   }
@@ -92,8 +81,18 @@ double Codebook::charge(const Token& token) {
          sharpness_price(token.feature->spread, token.width);
 }
 
+// A policy whose rules are mostly base rates is slow to take a test, and the reverse.
+double Codebook::charge_kind(const Clause& condition) {
+  if (is_constant(condition, false) || is_constant(condition, true)) return 0;
+  double& alike = size_of(condition) > 0 ? tested_ : untested_;
+  const double nats = std::log((tested_ + untested_ + 2 * open_mind) / (alike + open_mind));
+  alike += 1;
+  return &alike == &tested_ && alike == 1 ? nats + doubt_ : nats;
+}
+
 double Codebook::charge(const Clause& condition) {
-  double nats = 0;
+  double nats = charge_kind(condition);
+
   for (const Token& token : condition) nats += charge(token);
   return nats;
 }

@@ -19,8 +19,8 @@ double sharpness_slope(double spread, double width);
 // to say again.
 class Codebook {
  public:
-  // `per_number` is the price of fitting one number.
-  explicit Codebook(double per_number) : per_number_(per_number) {}
+  // `per_number` is the price of fitting one number, and `doubt` that of the first test of all.
+  Codebook(double per_number, double doubt) : per_number_(per_number), doubt_(doubt) {}
 
   // The price of a condition, which is then remembered.
   double charge(const Clause& condition);
@@ -36,10 +36,15 @@ class Codebook {
 
  private:
   double charge(const Token& token);
+  double charge_kind(const Clause& condition);
 
   double per_number_;
+  double doubt_;
   std::vector<std::pair<const Feature*, double>> uses_;
   double total_uses_ = 0;
+  double tested_ = 0;  // rules
+  double untested_ = 0;
+
   std::vector<Token> comparisons_;
 };
 

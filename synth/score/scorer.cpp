@@ -113,11 +113,11 @@ class Scorer::Pass {
 };
 
 Scorer::Scorer(const Outline& outline, KernelCache& kernels, const Table& table,
-               std::vector<double> parameters)
+               std::vector<double> parameters, double free_run_weight)
     : outline_(outline),
       kernels_(kernels),
       values_(table, parameters),
-      layout_(outline.model(), table, parameters),
+      layout_(outline.model(), table, parameters, free_run_weight),
       columns_(std::max<size_t>(32'000'000, 200 * table.frames())),
       firings_(outline.model().rules.size(), static_cast<double>(table.frames()) / 200) {}
 
@@ -134,7 +134,8 @@ std::shared_ptr<const Floats> Scorer::column(const Feature* feature) {
 }
 
 Codebook Scorer::codebook(const Draft& draft, size_t without, double* price) const {
-  Codebook book(per_number_);
+  const auto features = static_cast<double>(outline_.model().features.size());
+  Codebook book(per_number_, std::log(std::max(features, 1.0)));
   double total = 0;
   for (size_t site = 0; site < draft.sites.size(); ++site) {
     if (site != without) total += book.charge(draft.sites[site]);
@@ -226,7 +227,8 @@ void Scorer::fit_all(Draft& draft, const Effort& effort) {
   fit(draft, all, effort);
 }
 
-std::vector<RuleWeights> Scorer::weights(const Draft& draft, size_t site, double doubt) {
+std::vector<RuleWeights> Scorer::weights(const Draft& draft, size_t site, double doubt,
+                                         bool free_run) {
   const std::vector<size_t>& wanted = outline_.rules_of(site);
   Pass pass(*this, draft, wanted);
   const std::vector<Rule>& rules = outline_.model().rules;
@@ -259,7 +261,7 @@ std::vector<RuleWeights> Scorer::weights(const Draft& draft, size_t site, double
                  fired = std::exchange(own.fired[i], 0);
                  passed = std::exchange(own.passed[i], 0);
                });
-               if (group.labels.empty()) return 0.0;
+               if (group.labels.empty() || !free_run) return 0.0;
                // What the rules' own belief would gain by firing, or by passing, counts as such a
                // frame.
                pass.agreement(chain, group, true);

@@ -22,7 +22,7 @@ struct RuleWeights {
 class Scorer {
  public:
   Scorer(const Outline& outline, KernelCache& kernels, const Table& table,
-         std::vector<double> parameters);
+         std::vector<double> parameters, double free_run_weight);
 
   const Outline& outline() const { return outline_; }
   const Layout& layout() const { return layout_; }
@@ -36,7 +36,8 @@ class Scorer {
 
   // For each rule that the site stands in. `doubt` mixes that much of a coin toss into the rules
   // out of the same actions, so that the weights follow the outputs more than the present rules.
-  std::vector<RuleWeights> weights(const Draft& draft, size_t site, double doubt);
+  // With `free_run`, what the rules' own belief would gain counts too, though it is a noisy guide.
+  std::vector<RuleWeights> weights(const Draft& draft, size_t site, double doubt, bool free_run);
 
   // Takes from a draft how often each rule fires, which sets step sizes and the price of a number.
   void calibrate(const Draft& draft);

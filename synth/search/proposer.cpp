@@ -32,7 +32,8 @@ class Proposer {
         book_(scorer_.codebook(draft, site)),
         fixed_(book_.comparisons()),
         sketches_(context.sketches.begin(), context.sketches.end()) {
-    const std::vector<RuleWeights> weights = scorer_.weights(draft, site, brief.doubt);
+    const std::vector<RuleWeights> weights =
+        scorer_.weights(draft, site, brief.doubt, brief.free_run);
     fitting_.emplace(scorer_, draft, site, weights, fitting_rows, random);
     if (fitting_->rows() > 2 * screening_rows)
       screening_.emplace(scorer_, draft, site, weights, screening_rows, random);
@@ -123,7 +124,8 @@ class Proposer {
       variants.back().width = std::max(predicate.width, 0.3 * std::fabs(predicate.threshold));
     }
     for (const Token& known : fixed_) {
-      if (known.feature != predicate.feature) continue;
+      if (!are_alike(known.feature, predicate.feature)) continue;
+      if (std::ranges::any_of(variants, [&](const Token& t) { return t.tied_to(known); })) continue;
       variants.push_back(predicate);
       variants.back().threshold = known.threshold;
       variants.back().width = known.width;

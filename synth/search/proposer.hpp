@@ -18,12 +18,14 @@ struct SearchContext {
 
 struct Brief {
   double doubt = 0;       // see Scorer::weights
+  bool free_run = false;  // likewise
   size_t sketches = 0;    // how many to screen
   size_t expansions = 2;  // how many conditions to mutate
   size_t shortlist = 8;
   bool borrows = false;              // also try the other rules' conditions as they are
   const Feature* offered = nullptr;  // priced as if another rule had paid for it
   const Feature* banned = nullptr;
+  std::vector<Clause>* near_misses = nullptr;  // takes what scored nearly as well as the best
 };
 
 struct Candidate {

@@ -4,16 +4,15 @@
 #include <cmath>
 
 #include "runtime/parallel.hpp"
+
 #include "synth/space/mutations.hpp"
 
 namespace pilot {
 namespace {
 
-constexpr size_t trials_per_round = 8;
-constexpr double worthwhile = 0.05;
 // A shaken draft that falls further behind than this many nats is given up.
 constexpr double hopeless = 12;
-constexpr size_t most_idle_rounds = 8;
+constexpr double near_miss = 4;
 
 std::vector<const Feature*> features_in(const Draft& draft) {
   std::vector<const Feature*> features;
@@ -53,14 +52,17 @@ Effort Search::effort(size_t evaluations) const {
   return {evaluations, 0.02 + 2e-6 * frames, context_.settings.interrupted};
 }
 
+double Search::margin() const { return hopeless + 0.02 * scorer_.switches(); }
+
 Brief Search::brief(Reach reach, Random& random) const {
   // An exact score costs a pass over the data, so the more data, the fewer get one.
   const double frames = static_cast<double>(scorer_.values().table().frames());
   const auto shortlist = static_cast<size_t>(std::clamp(700 / std::sqrt(frames), 3.0, 10.0));
-  const bool borrows = frames < 8000;
+  const bool borrows = frames < little_data;
   const double doubt = rate_ * random.pick(std::array{0.0, 0.1, 1.0});
   const bool far = reach == Reach::Far;
   return {.doubt = doubt,
+          .free_run = random.uniform() < 0.3,
           .sketches = far ? SIZE_MAX : 300,
           .expansions = far ? 4U : 2U,
           .shortlist = shortlist,
@@ -92,6 +94,10 @@ bool Search::improve(Draft& draft, size_t site, Brief brief, Random& random) con
       return d.score;
     return d.score + 0.7 * brief.offered->price;
   };
+  for (const Draft& trial : trials) {
+    if (brief.near_misses != nullptr && trial.score > draft.score - near_miss)
+      brief.near_misses->push_back(trial.sites[site]);
+  }
   const auto best = std::ranges::max_element(trials, {}, merit);
   if (best == trials.end() || !(merit(*best) > merit(draft) + worthwhile)) return false;
   const bool changed = structure_of(best->sites[site]) != structure_of(draft.sites[site]);
@@ -147,6 +153,7 @@ Draft Search::climb(Draft draft, size_t passes) {
   for (bool changed = true; changed && passes > 0; --passes) {
     Brief far = brief(Reach::Far, random);
     far.doubt = 0;
+    far.free_run = false;
     changed = sweep(draft, open_, far, random);
     on_round_(draft);
   }
@@ -181,7 +188,8 @@ void Search::move_to_an_end(Draft& draft, size_t rule, Random& random) const {
   }
 }
 
-Draft Search::shaken(Draft draft, bool restart, Random& random) const {
+Draft Search::shaken(Draft draft, bool restart, std::vector<Clause>& near_misses,
+                     Random& random) const {
   const double standard = draft.score;
   const std::vector<const Feature*> features = features_in(draft);
   const Rule& chosen = model_.rules[scorer_.outline().rules_of(random.pick(open_))[0]];
@@ -191,9 +199,9 @@ Draft Search::shaken(Draft draft, bool restart, Random& random) const {
 
   enum Shake { Source, Target, Order, Ban, Offer, Drop, Restart };
   auto shake = restart ? Restart
-                       : random.pick(std::array{Source, Source, Target, Order, Order, Ban, Ban,
-                                                Offer, Offer, Drop});
-  if (features.empty() && (shake == Ban || shake == Offer)) shake = Source;
+                       : random.pick(std::array{Source, Source, Target, Order, Ban, Ban, Offer,
+                                                Offer, Drop, Drop});
+  if (features.empty() && (shake == Ban || shake == Offer || shake == Drop)) shake = Source;
   switch (shake) {
     case Restart:
       sites = open_;
@@ -240,71 +248,33 @@ Draft Search::shaken(Draft draft, bool restart, Random& random) const {
       break;
     }
     case Drop: {
-      const size_t site = random.pick(siblings);
+      // Whatever the predicate did, the other rules must now find a way to do.
+      sites = open_;
+      std::erase_if(sites, [&](size_t s) { return size_of(draft.sites[s]) == 0; });
+      const size_t site = random.pick(sites);
+      const Rule& rule = model_.rules[scorer_.outline().rules_of(site)[0]];
       const Clause shorter = remove_predicate(
           draft.sites[site], part_begin(draft.sites[site], random.below(draft.sites[site].size())));
-      if (scorer_.outline().allows(site, shorter)) draft.sites[site] = shorter;
-      scorer_.fit(draft, std::array{site}, effort(12));
-      sites = sites_where([&](const Rule& rule) {
-        return rule.from == chosen.from || rule.from == chosen.to || rule.to == chosen.to;
-      });
+      if (scorer_.outline().allows(site, shorter) && context_.settings.mutations[RemovePredicate])
+        draft.sites[site] = shorter;
+      sites = sites_where([&](const Rule& other) { return other.to == rule.to; });
+      std::erase_if(sites, [&](size_t s) { return s == site || size_of(draft.sites[s]) > 0; });
+      loosen(draft, sites);
+      sites = open_;
       std::erase(sites, site);
       break;
     }
   }
+  first.near_misses = &near_misses;
   sweep(draft, sites, first, random);
-  const double margin = hopeless + 0.02 * scorer_.switches();
-  for (int pass = 0; pass < 2 && (restart || draft.score > standard - margin); ++pass) {
-    if (!sweep(draft, sites, brief(Reach::Near, random), random)) break;
+
+  for (int pass = 0; pass < 2 && (restart || draft.score > standard - margin()); ++pass) {
+    Brief next = brief(Reach::Near, random);
+    next.near_misses = &near_misses;
+    if (!sweep(draft, sites, next, random)) break;
   }
 
   return draft;
-}
-
-// Takes over, one source action at a time, whatever the other draft does better.
-void Search::merge(Draft& best, const Draft& other) const {
-  for (size_t from = 0; from < model_.actions.size() && !context_.settings.interrupted(); ++from) {
-    Draft trial = best;
-    bool differs = false;
-    const std::vector<size_t> sites =
-        sites_where([&](const Rule& rule) { return rule.from == from; });
-    for (const size_t site : sites) {
-      differs = differs || structure_of(trial.sites[site]) != structure_of(other.sites[site]);
-      trial.sites[site] = other.sites[site];
-    }
-    for (size_t i = 0; i < trial.order.size(); ++i) {
-      if (model_.rules[i].from == from) trial.order[i] = other.order[i];
-    }
-    if (!differs || scorer_.outline().size_of(trial.sites) > context_.settings.max_size) continue;
-    scorer_.fit(trial, sites, effort(10));
-    if (trial.score > best.score + worthwhile) best = std::move(trial);
-  }
-}
-
-bool Search::explore(Draft& best, double work) {
-  const uint64_t begin = scorer_.work;
-  const size_t patience = std::clamp<size_t>(open_.size(), 4, most_idle_rounds);
-  for (size_t round = 0, idle = 0; idle < patience; ++round) {
-    if (open_.empty()) break;
-    if (static_cast<double>(scorer_.work - begin) > work || context_.settings.interrupted())
-      return false;
-    const uint64_t stream = mix(context_.settings.seed, ++rounds_);
-    const bool small = scorer_.values().table().frames() < 8000;
-    std::vector<Draft> trials(trials_per_round);
-    parallel_for(trials.size(), [&](size_t i) {
-      Random random(mix(stream, i));
-      trials[i] = shaken(best, small && (round == 0 ? i < 4 : i == 0 && round % 2 == 0), random);
-    });
-    const double before = best.score;
-    std::ranges::stable_sort(trials, std::greater(), &Draft::score);
-    if (trials[0].score > best.score) std::swap(best, trials[0]);
-    for (const Draft& trial : trials) merge(best, trial);
-    scorer_.fit_all(best, effort(40));
-    idle = best.score > before + 0.5 + 1e-3 * scorer_.switches() ? 0 : idle + 1;
-
-    on_round_(best);
-  }
-  return true;
 }
 
 std::optional<Draft> pruned(Scorer& scorer, const Draft& draft) {

@@ -2,13 +2,15 @@
 // posterior bends to agree with it, so the best draft is shaken in many ways and improved again.
 #pragma once
 
+#include "synth/search/anneal.hpp"
 #include "synth/search/proposer.hpp"
 
 namespace pilot {
 
 class Search {
  public:
-  // `on_round` takes the best draft after each round.
+  // `on_round` takes the best draft after each pass or batch of trials, while no other thread is at
+  // work.
   Search(SearchContext context, std::function<void(const Draft&)> on_round);
 
   // Improves each hole in turn, until nothing changes or the passes are used up.
@@ -19,8 +21,14 @@ class Search {
 
  private:
   enum class Reach { Near, Far };
+  struct Trial;
+
+  static constexpr double worthwhile = 0.05;  // nats
+  // Below this many frames, passes are cheap enough to spend on long shots.
+  static constexpr size_t little_data = 8000;
 
   Brief brief(Reach reach, Random& random) const;
+  double margin() const;
   Effort effort(size_t evaluations) const;
   std::vector<size_t> sites_where(const std::function<bool(const Rule&)>& test) const;
   bool improve(Draft& draft, size_t site, Brief brief, Random& random) const;
@@ -29,8 +37,9 @@ class Search {
   void loosen(Draft& draft, std::span<const size_t> sites) const;
   void reorder(Draft& draft, size_t from, Random& random) const;
   void move_to_an_end(Draft& draft, size_t rule, Random& random) const;
-  Draft shaken(Draft draft, bool restart, Random& random) const;
-  void merge(Draft& best, const Draft& other) const;
+  Draft shaken(Draft draft, bool restart, std::vector<Clause>& near_misses, Random& random) const;
+  void run_trial(Trial& trial, size_t number, Random& random) const;
+  bool merge(Draft& best, const Draft& other) const;
 
   SearchContext context_;
   Scorer& scorer_;

@@ -25,10 +25,10 @@ struct Token {
   bool is_balance() const {
     return kind == Kind::Compare && threshold == 0 && feature->is_difference();
   }
-  // Comparisons with the same numbers on the same feature are tied: they are fitted as one.
+  // Comparisons with the same numbers on like features are tied: they are fitted as one.
   bool tied_to(const Token& other) const {
-    return kind == Kind::Compare && other.kind == kind && feature == other.feature &&
-           threshold == other.threshold && width == other.width;
+    return kind == Kind::Compare && other.kind == kind && threshold == other.threshold &&
+           width == other.width && are_alike(feature, other.feature);
   }
   bool operator==(const Token&) const = default;
 };

@@ -62,4 +62,13 @@ struct Feature {
   Expr expr() const;
 };
 
+// The one given feature in `feature` that stands where `model` has another; null if they differ in
+// anything else.
+const Feature* substitute(const Feature* feature, const Feature* model);
+
+// Whether they are one formula, said of the same thing or of two like things.
+inline bool are_alike(const Feature* a, const Feature* b) {
+  return a == b || (a->nodes >= 3 && substitute(a, b) != nullptr);
+}
+
 }  // namespace pilot

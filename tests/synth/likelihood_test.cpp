@@ -119,7 +119,7 @@ TEST_CASE("the search's lanes of floats score and fit as the doubles do") {
                   kernels);
   const auto in_doubles = [&] {
     const Model policy = compile_policy(parse(learner.text(false, {})));
-    return Likelihood(policy, table, impossible_switch, free_run_costs(policy, table)).value({});
+    return Likelihood(policy, table, impossible_switch, free_run_costs(policy, table, 1)).value({});
   };
   const auto scorer = learner.scorer(table);
   scorer->fit(learner.draft, {}, {});
