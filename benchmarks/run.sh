@@ -43,6 +43,8 @@ section_planted() {
   local first=${PLANTED_SEED:-$(date +%s)}
   "$bench/bench_planted" "$first" 20
   "$bench/bench_planted" "$first" 10 noise
+  "$bench/bench_planted" "$first" 5 labelled
+  "$bench/bench_planted" "$first" 5 labelled noise
 }
 
 section_resources() {
@@ -91,11 +93,13 @@ section_ablations() {
   for part in "" cache; do "$bench/bench_tasks" $tasks 1 "$part" stop_sign | grep stop_sign; done
 }
 
+section_api() { "$bench/bench_api"; }
+
 section_load() { "$bench/bench_load"; }
 
 section_gaze() { benchmarks/gaze.sh "$build"; }
 
-(($# > 0)) || set -- tasks planted resources scale kernels peers ablations load gaze
+(($# > 0)) || set -- tasks planted resources scale api kernels peers ablations load gaze
 for section in "$@"; do
   printf '\n## %s\n\n' "$section"
   "section_$section"

@@ -23,7 +23,8 @@ struct Scores {
   double kappa = missing_value;  // the mean over the first three actions
   double size = missing_value;
   double seconds = missing_value;
-  double compiling = missing_value;  // per cent of the run, as if on one thread
+  double compiling =
+      missing_value;  // per cent of the wall time, though other threads work meanwhile
 };
 
 Scores score(const Model& policy, const std::string& task) {
@@ -46,7 +47,7 @@ void print_row(const std::string& task, const std::string& policy,
     std::ranges::transform(runs, values.begin(), figure);
     if (std::isnan(values[0])) return std::string();
     std::ranges::sort(values);
-    const std::string median = fmt::format("{:.{}f}", values[values.size() / 2], digits);
+    std::string median = fmt::format("{:.{}f}", values[values.size() / 2], digits);
     if (!with_range || values.front() == values.back()) return median;
     return fmt::format("{0} ({1:.{3}f} to {2:.{3}f})", median, values.front(), values.back(),
                        digits);

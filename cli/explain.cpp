@@ -155,7 +155,7 @@ Json as_json(const Model& policy, const Table& table, size_t frame, const Moment
     for (const auto& [comparison, left, right, p] : tried.tests) {
       Json test{{"text", print(comparison->expr)}, {"p", p}};
       if (!compares_text(*comparison))
-        test.update({{"left", left}, {"right", right}, {"unit", comparison->unit.text()}});
+        test.update({{"left", left}, {"right", right}, {"unit", comparison->shown.text()}});
       rule["comparisons"].push_back(std::move(test));
     }
     object["rules"].push_back(std::move(rule));
@@ -206,7 +206,7 @@ std::string as_text(const Model& policy, const Table& table, size_t frame, const
       const double apart = left == right ? infinity : std::fabs(left - right);
       const std::string sides =
           fmt::format("{} against {}, ", number_text(left, apart),
-                      with_unit(number_text(right, apart), comparison->unit.text()));
+                      with_unit(number_text(right, apart), comparison->shown.text()));
       text += fmt::format("    {}: {}p = {}\n", print(comparison->expr),
                           compares_text(*comparison) ? "" : sides, number_text(p));
     }

@@ -39,6 +39,12 @@ std::vector<std::string> only_in(const Model& model, const Model& other) {
   return lines;
 }
 
+std::string marked(const std::string& mark, const std::string& lines) {
+  std::string text = mark;
+  for (const char c : lines) text += c == '\n' ? c + mark : std::string(1, c);
+  return text + "\n";
+}
+
 double per_second(const Synthesis& result) {
   return static_cast<double>(result.candidates) / result.seconds;
 }
@@ -128,9 +134,9 @@ std::string as_text(const Summary& summary) {
   if (summary.repaired != nullptr) {
     text += "\nChanges:\n";
     for (const std::string& line : only_in(*summary.repaired, result.policy))
-      text += "- " + line + "\n";
+      text += marked("- ", line);
     for (const std::string& line : only_in(result.policy, *summary.repaired))
-      text += "+ " + line + "\n";
+      text += marked("+ ", line);
   }
 
   std::vector<Assessed> all{summary.policy};

@@ -122,7 +122,7 @@ std::string sentence(const Model& policy, const Rule& rule) {
 
 std::string use_text(const RuleUse& use) {
   if (use.tried < 0.05) return "Never tried.";
-  const std::string counts =
+  std::string counts =
       fmt::format("Fired on {} of {}; its probabilities predict {}.", count_text(use.fired),
                   counted(use.tried, "frame"), count_text(use.predicted));
   if (!use.gain) return counts;

@@ -65,6 +65,7 @@ struct Comparison {
   std::optional<NodeId> soft;
   Truth truth;
   Unit unit;
+  Unit shown;  // the threshold's own, where it is written in another
 };
 
 // A condition as and, or and not over its `??` holes and the parts that are written out.

@@ -98,7 +98,7 @@ std::string missing_codes(const Item& item) {
 }
 
 std::string show_item(const Item& item) {
-  const std::string values = joined(item.values, " | ", show);
+  std::string values = joined(item.values, " | ", show);
   if (item.name.text.empty()) return values;
   return item.name.text + bracketed(item.unit) +
          (item.column ? " from " + quote(item.column->text) : "") + missing_codes(item) +

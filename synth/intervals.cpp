@@ -3,10 +3,59 @@
 #include <Eigen/Eigenvalues>
 #include <cmath>
 
+#include "runtime/parallel.hpp"
 #include "synth/numbers/fit.hpp"
 #include "synth/numbers/start.hpp"
 
 namespace pilot {
+namespace {
+
+constexpr double allowed_loss = 1.92;  // nats: half of the chi-square for 95 %
+
+// How far one can go while `fits` holds, which it does at 0, to within a few per cent.
+double reach_while(double step, const std::function<bool(double)>& fits) {
+  double near = 0;
+  double far = step;
+  for (int doublings = 0; fits(far); far *= 2) {
+    if (++doublings == 12) return std::copysign(infinity, step);
+    near = far;
+  }
+  for (int halvings = 0; halvings < 5; ++halvings) {
+    const double middle = (near + far) / 2;
+    (fits(middle) ? near : far) = middle;
+  }
+  return (near + far) / 2;
+}
+
+// Where a threshold splits the data cleanly the likelihood is flat between two walls, and its
+// curvature says nothing. The walls are then looked for.
+void bound_clean_split(const NumberFit& fit, size_t threshold, size_t width,
+                       std::vector<Interval>& result) {
+  const double least = fit.likelihood.value(fit.values) - allowed_loss;
+  const double usual = fit.values[width];
+  const auto fits = [&](double shift, double factor) {
+    std::vector<double> point = fit.values;
+    point[threshold] += shift;
+    point[width] *= factor;
+    return fit.likelihood.value(point) > least;
+  };
+  if (!fits(0, 1.0 / 16)) return;
+  const auto fits_shifted = [&](double shift) {
+    return std::ranges::any_of(std::array{1.0 / 16, 0.25, 1.0, 2.0},
+                               [&](double factor) { return fits(shift, factor); });
+  };
+  result[threshold].low = fit.values[threshold] + reach_while(-usual, fits_shifted);
+  result[threshold].high = fit.values[threshold] + reach_while(usual, fits_shifted);
+  const double middle =
+      (result[threshold].low + result[threshold].high) / 2 - fit.values[threshold];
+  result[width].low = 0;
+  result[width].high =
+      usual * (1 + reach_while(1, [&](double more) {
+                 return fits(0, 1 + more) || (std::isfinite(middle) && fits(middle, 1 + more));
+               }));
+}
+
+}  // namespace
 
 std::vector<Interval> intervals(const Model& reopened, const Table& table) {
   std::vector<double> values;
@@ -55,6 +104,9 @@ std::vector<Interval> intervals(const Model& reopened, const Table& table) {
                         role == Parameter::Role::Probability ? 1 : infinity});
     }
   }
+  parallel_for(values.size(), [&](size_t i) {
+    if (const auto width = fit.width_of(i)) bound_clean_split(fit, i, *width, result);
+  });
   return result;
 }
 

@@ -8,8 +8,9 @@
 
 namespace pilot {
 
-// 95 %, from the curvature of the likelihood with all the other numbers free to follow. An end is
-// infinite where the data sets no bound.
+// 95 %, from the curvature of the likelihood with all the other numbers free to follow; for a
+// threshold that splits the data cleanly, from the likelihood itself. An end is infinite where the
+// data sets no bound.
 struct Interval {
   double value = 0;
   double low = 0;

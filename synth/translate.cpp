@@ -34,8 +34,10 @@ std::optional<Token> read_comparison(Lowering& lowering, FeaturePool& pool, cons
   const auto amount = [&](const Expr& number, double otherwise) {
     if (number.kind == Expr::Kind::Fit && number.args.empty()) return otherwise;
     Value value = lowering.lower(number.kind == Expr::Kind::Fit ? number.args[0] : number, {});
-    if (number.kind == Expr::Kind::Fit && value.bare && !number.unit.text.empty()) {
-      value = number_value(value.node, lowering.unit(number.unit));
+    if (value.bare) {
+      const bool has_unit = number.kind == Expr::Kind::Fit && !number.unit.text.empty();
+      value = number_value(value.node, has_unit ? lowering.unit(number.unit)
+                                                : lowering.lower(expr.args[side], {}).unit);
     }
     return *lowering.model.graph.constant_value(lowering.in_unit(value, feature->type().unit).id);
   };
@@ -83,9 +85,10 @@ class Speller {
   Expr spelt(const Clause& condition, bool by_name) const {
     using Parts = std::pair<Kind, std::vector<Expr>>;
     const auto closed = [](Parts parts) {
-      // A chance reads best after the tests that it qualifies.
-      std::ranges::stable_partition(parts.second,
-                                    [](const Expr& part) { return !part.is_call("chance"); });
+      // A chance reads best after the tests that it qualifies, and a plain condition before them.
+      std::ranges::stable_sort(parts.second, {}, [](const Expr& part) {
+        return part.is_call("chance") ? 2 : print(part).find(" soft ") != std::string::npos ? 1 : 0;
+      });
       Expr whole = parts.second[0];
       for (size_t i = 1; i < parts.second.size(); ++i) {
         whole = call_expr(parts.first == Kind::And ? "and" : "or", {whole, parts.second[i]});
@@ -144,7 +147,8 @@ class Speller {
           token.above != token.when_missing ? ">" : "<",
           token.is_balance() && test.is_call("-")
               ? std::vector{test.args[0], test.args[1], number_expr(token.width, unit)}
-              : std::vector{test, number_expr(token.threshold, unit), number_expr(token.width)});
+              : std::vector{test, number_expr(token.threshold, unit),
+                            number_expr(token.width, token.feature->converted ? unit : "")});
     }
     const bool denied = token.kind == Kind::Flag ? !token.above : token.when_missing;
     return denied ? call_expr("not", {test}) : test;
@@ -197,8 +201,10 @@ Realized::Realized(Lowering& lowering, const Outline& outline, const Draft& draf
   for (const Clause& condition : draft.sites) {
     for (const Token& token : condition) {
       lowering.spent = 0;
-      if (token.feature != nullptr)
-        features[token.feature] = lowering.lower(token.feature->expr(), {});
+      if (token.feature == nullptr) continue;
+      Value& value = features[token.feature] = lowering.lower(token.feature->expr(), {});
+      if (!token.feature->is_flag())
+        value.node = lowering.in_unit(value, token.feature->type().unit).id;
     }
   }
   model = lowering.model;

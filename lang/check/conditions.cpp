@@ -70,7 +70,11 @@ Value recorded(const Call& call, Value result, Comparison comparison) {
 Value compare_numbers(const Call& call, std::vector<Value> values, bool equality) {
   Lowering& lowering = call.lowering;
   const std::string& sign = call.expr.text;
+  const Value threshold = values[1];
   const Unit unit = lowering.unify(values).unit;
+  const bool has_own_unit = threshold.kind == Value::Kind::Number && !threshold.bare &&
+                            lowering.model.graph.constant_value(threshold.node);
+  const Unit shown = has_own_unit ? threshold.unit : unit;
   const Term a = call.term(values[0]);
   const Term b = call.term(values[1]);
   lowering.cast(values[0], Role::Threshold, b.id);
@@ -88,7 +92,7 @@ Value compare_numbers(const Call& call, std::vector<Value> values, bool equality
   if (!written_soft && (holes.empty() || lowering.certain_holes.contains(implied))) {
     for (const size_t hole : holes) lowering.model.parameters[hole].certain = true;
     return recorded(call, condition_value(truth_of(decided(sign, a, b))),
-                    {.left = a.id, .right = b.id, .unit = unit});
+                    {.left = a.id, .right = b.id, .unit = unit, .shown = shown});
   }
   if (!written_soft) {
     const size_t index = lowering.add_parameter(implied);
@@ -102,7 +106,7 @@ Value compare_numbers(const Call& call, std::vector<Value> values, bool equality
   Value result = condition_value(softened(sign, a, b, width), !written_soft);
   if (!written_soft) result.softened_by = {implied};
   return recorded(call, std::move(result),
-                  {.left = a.id, .right = b.id, .soft = width.id, .unit = unit});
+                  {.left = a.id, .right = b.id, .soft = width.id, .unit = unit, .shown = shown});
 }
 
 bool is_given(const Value& value) { return value.skeleton.kind == Skeleton::Kind::Given; }

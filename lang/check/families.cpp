@@ -31,9 +31,10 @@ class Use {
   const Call& call() const { return call_; }
 
   Term argument(const Unit& unit, Role role, Term anchor) {
-    const Value value = call_.number(arguments.size());
+    Value value = call_.number(arguments.size());
     Term term = call_.lowering.in_unit(value, unit);
-    if (term.id == value.node) call_.lowering.cast(value, role, anchor.id);
+    value.node = term.id;
+    call_.lowering.cast(value, role, anchor.id);
     if (is_positive(role)) {
       term = call_.lowering.require(term, 0 < term, value.span, "this must be above 0");
     } else if (role == Role::Probability) {

@@ -168,9 +168,8 @@ Value Lowering::inline_function(const Declared<Statement>& function, const Expr&
     Value argument = lower(expr.args[i], scope);
     if (!parameter.unit.text.empty()) {
       const Unit wanted = unit(parameter.unit);
-      const Term converted = in_unit(number(argument), wanted);
-      const auto hole = converted.id == argument.node ? argument.parameter : std::nullopt;
-      argument = number_value(converted.id, wanted);
+      const auto hole = argument.parameter;
+      argument = number_value(in_unit(number(argument), wanted).id, wanted);
       argument.parameter = hole;
     }
     inner.locals[parameter.name.text] = std::move(argument);

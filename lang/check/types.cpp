@@ -115,11 +115,7 @@ Value Lowering::unify(std::span<Value> values) {
     return {.bare = true, .wild = std::ranges::any_of(values, &Value::wild)};
   }
   Value result{.unit = leader->unit};
-  for (Value& value : values) {
-    const NodeId converted = in_unit(value, result.unit).id;
-    if (converted != value.node) value.parameter.reset();
-    value.node = converted;
-  }
+  for (Value& value : values) value.node = in_unit(value, result.unit).id;
   return result;
 }
 
@@ -127,6 +123,15 @@ void Lowering::cast(const Value& value, Parameter::Role role, std::optional<Node
   if (!value.parameter) return;
   Parameter& parameter = model.parameters[*value.parameter];
   if (role <= parameter.role) return;  // the later roles are the narrower ones
+  // A hole in another unit has been multiplied or divided, so the anchor is taken the other way.
+  for (Node node = model.graph[value.node]; node.op != Op::Param;) {
+    if (role >= Parameter::Role::Shape || (node.op != Op::Mul && node.op != Op::Div)) return;
+    const size_t factor = model.graph.constant_value(node.args[0]) ? 0 : 1;
+    if (anchor)
+      anchor =
+          model.graph.apply(node.op == Op::Mul ? Op::Div : Op::Mul, *anchor, node.args[factor]);
+    node = model.graph[node.args[1 - factor]];
+  }
   parameter.role = role;
   parameter.anchor = anchor;
   const double start = parameter.start.value_or(0.5);

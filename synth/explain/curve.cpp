@@ -38,8 +38,9 @@ std::optional<Curve> curve_of(const Model& policy, const Table& table, const Exp
                               size_t rule, const Comparison& comparison) {
   const auto measure = measure_of(policy, comparison);
   if (!measure) return std::nullopt;
-  Curve curve{*measure, comparison.unit.text(),
+  Curve curve{*measure, comparison.shown.text(),
               comparison.soft ? policy.graph.constant_value(*comparison.soft) : 0.0};
+  if (curve.softness) *curve.softness *= measure->scale;
   const Series values = measure->values(policy, table);
   const auto fired = [&](size_t t) { return double{seen.hindsight.fired[rule][t]}; };
   const auto tried = [&](size_t t) { return fired(t) + seen.hindsight.passed[rule][t]; };
@@ -53,6 +54,9 @@ std::optional<Curve> curve_of(const Model& policy, const Table& table, const Exp
   const auto away = [&](double value) { return std::fabs(value - centre); };
   double reach = std::fmax(3 * turn, 1.5 * std::fmax(away(firings[0]), away(firings[1])));
   reach = std::fmax(reach, std::fmin(away(all[2]), away(all[3])));
+  // Where the data is compact, all of it fits.
+  const double whole = std::fmax(away(all[0]), away(all[1]));
+  if (whole < 3 * reach) reach = std::fmax(reach, whole);
   if (reach == 0) reach = infinity;
   curve.low = std::fmin(centre - turn, std::clamp(all[0], centre - reach, centre + reach));
   curve.high = std::fmax(centre + turn, std::clamp(all[1], centre - reach, centre + reach));

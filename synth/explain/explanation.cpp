@@ -92,11 +92,11 @@ void add_gaps(const Model& policy, const Table& table, size_t i, Explanation& re
   for (const Comparison& comparison : policy.rules[i].comparisons) {
     const auto measure = measure_of(policy, comparison);
     if (!measure || measure->less || comparison.soft || result.rules[i].tried < 0.5) continue;
-    const auto series =
-        evaluate(policy.graph, std::array{measure->node, comparison.truth.p}, table);
+    const Series holds = evaluate(policy.graph, std::array{comparison.truth.p}, table)[0];
     result.rules[i].estimates.push_back(
-        {Kind::Gap, measure->text, gap_around(*measure, series[0], series[1], result.hindsight, i),
-         comparison.unit.text()});
+        {Kind::Gap, measure->text,
+         gap_around(*measure, measure->values(policy, table), holds, result.hindsight, i),
+         comparison.shown.text()});
   }
 }
 
@@ -188,7 +188,8 @@ class Estimator {
 
 Series Measure::values(const Model& policy, const Table& table) const {
   Graph graph = policy.graph;
-  const NodeId root = less ? graph.apply(Op::Sub, node, *less) : node;
+  const NodeId root =
+      graph.apply(Op::Mul, less ? graph.apply(Op::Sub, node, *less) : node, graph.constant(scale));
   return std::move(evaluate(graph, std::array{root}, table)[0]);
 }
 
@@ -198,7 +199,8 @@ std::optional<Measure> measure_of(const Model& policy, const Comparison& compari
   const auto right = policy.graph.constant_value(comparison.right);
   if (expr.text == "==" || expr.text == "!=" || (left && right)) return std::nullopt;
   const bool above = expr.text.starts_with('>');
-  if (right) return Measure{print(expr.args[0]), *right, above, comparison.left};
+  const double scale = comparison.unit.in(comparison.shown);
+  if (right) return Measure{print(expr.args[0]), *right * scale, above, comparison.left, {}, scale};
   if (left) return Measure{print(expr.args[1]), *left, !above, comparison.right};
   return Measure{print(call_expr("-", {expr.args[0], expr.args[1]})), 0, above, comparison.left,
                  comparison.right};

@@ -67,6 +67,7 @@ struct Measure {
   bool above = false;  // it holds above the threshold
   NodeId node = 0;
   std::optional<NodeId> less;
+  double scale = 1;  // to the unit that the comparison is shown in
 
   Series values(const Model& policy, const Table& table) const;
 };

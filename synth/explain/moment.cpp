@@ -45,7 +45,8 @@ Moment moment(const Model& policy, const Table& table, size_t frame) {
     result.stays *= replayed.passes[i][now];
     for (const Comparison& test : rule.comparisons) {
       const Series values = values_now(std::array{test.left, test.right, test.truth.p});
-      tests.push_back({&test, values[0], values[1], values[2]});
+      const double scale = test.unit.in(test.shown);
+      tests.push_back({&test, values[0] * scale, values[1] * scale, values[2]});
     }
   }
 

@@ -90,6 +90,16 @@ bool NumberFit::at_floor(size_t parameter) const {
          values[parameter] < 100 * least_share * scales_[parameter];
 }
 
+std::optional<size_t> NumberFit::width_of(size_t threshold) const {
+  const auto& all = model_.parameters;
+  if (all[threshold].role != Role::Threshold) return std::nullopt;
+  for (const size_t k : {threshold + 1, threshold - 1}) {
+    if (k < all.size() && all[k].role == Role::Softness && all[k].anchor == all[threshold].anchor)
+      return k;
+  }
+  return std::nullopt;
+}
+
 std::vector<double> NumberFit::step_sizes() const {
   const std::vector<double> information = likelihood.with_gradient(values).information;
   std::vector<double> steps(values.size());
@@ -99,13 +109,7 @@ std::vector<double> NumberFit::step_sizes() const {
     double most = role >= Role::Softness                         ? 1
                   : role <= Role::Offset && std::isfinite(error) ? error
                                                                  : scales_[i];
-    for (const size_t k : free_) {
-      const Parameter& width = model_.parameters[k];
-      if (role == Role::Threshold && width.role == Role::Softness &&
-          width.anchor == model_.parameters[i].anchor && std::max(k, i) - std::min(k, i) == 1) {
-        most = std::min(most, 2 * values[k]);
-      }
-    }
+    if (const auto width = width_of(i)) most = std::min(most, 2 * values[*width]);
     steps[i] = std::min(error, most);
   }
   return steps;

@@ -38,6 +38,8 @@ class NumberFit {
   double moved(size_t parameter, double from, double distance) const;
   // The derivative of that by the distance.
   double stretch(size_t parameter, double value) const;
+  // The parameter that is a threshold's `soft`, if that is one.
+  std::optional<size_t> width_of(size_t threshold) const;
   // Distances of about one standard error each, so that the units of the data do not matter.
   std::vector<double> step_sizes() const;
 

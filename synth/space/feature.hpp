@@ -32,6 +32,7 @@ struct Recipe {
   const FeatureType* type = nullptr;
   size_t first_argument = 0;
   bool pointwise = false;  // it reads only its arguments, and only on the present frame
+  bool converts = false;   // to the type's unit, from an odd one
 };
 
 // Immutable and unique, so features are compared by address and ordered by `hash`.
@@ -45,6 +46,7 @@ struct Feature {
   size_t nodes = 1;
   size_t declared_at = 0;  // the last statement that it needs
   bool temporal = false;   // the search has applied a function over time in it
+  bool converted = false;  // its text may have another unit than its values
 
   // Measured on a sample.
   double centre = 0;

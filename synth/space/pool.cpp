@@ -172,14 +172,26 @@ const FeatureType* FeaturePool::type_of(const Unit& unit, bool flag) {
   return &types_.emplace_back(FeatureType{unit, flag, plain});
 }
 
+// Metres over km/h is a time, and people say it in seconds.
+Unit FeaturePool::usual_unit(const Unit& unit) const {
+  std::vector<Unit> known;
+  for (const Column& column : lowering_.model.columns) known.push_back(column.unit);
+  known.push_back(*Unit::try_parse("s"));
+  if (unit.dimensionless() || std::ranges::count(known, unit) > 0) return unit;
+  const auto alike =
+      std::ranges::find_if(known, [&](const Unit& other) { return other.same_dimension(unit); });
+  return alike == known.end() ? unit : unit.same_dimension(known.back()) ? known.back() : *alike;
+}
+
 const Recipe* FeaturePool::add_recipe(const Value& value, bool applied) {
   const Model& model = lowering_.model;
   const bool flag = value.kind == Value::Kind::Condition;
+  const Unit unit = flag ? Unit() : usual_unit(value.unit);
   const NodeId root =
       flag ? (lowering_.term(value.truth().p) / lowering_.term(value.truth().q))(Op::Log).id
-           : value.node;
-  Recipe recipe{slice(model.graph, std::array{root}), type_of(flag ? Unit() : value.unit, flag),
-                model.columns.size(), applied};
+           : lowering_.in_unit(value, unit).id;
+  Recipe recipe{slice(model.graph, std::array{root}), type_of(unit, flag), model.columns.size(),
+                applied, !flag && root != value.node};
   for (NodeId id = 0; id < recipe.formula.graph.size(); ++id) {
     const Node& node = recipe.formula.graph[id];
     const bool argument = node.op == Op::Column && node.index() >= recipe.first_argument;
@@ -241,6 +253,7 @@ const Feature* FeaturePool::add_given(const Value& value, const Expr& expr, doub
   if (known != nullptr && (!known->given.text.empty() || expr.text.empty())) return known;
   Feature& feature = features_.emplace_back();
   feature.recipe = add_recipe(value, false);
+  feature.converted = feature.recipe->converts;
   feature.given = expr;
   feature.hash = mix(features_.size(), 0);
   feature.declared_at = declared_at(lowering_.model.program, expr);
@@ -314,6 +327,8 @@ const Feature* FeaturePool::make(const Function& function, std::vector<const Fea
   feature.recipe = recipe_for(signature);
   if (feature.recipe == nullptr) return nullptr;
   feature.temporal = feature.temporal || !feature.recipe->pointwise;
+  feature.converted =
+      feature.recipe->converts || std::ranges::any_of(feature.arguments, &Feature::converted);
   feature.own_price = function.price + oddness(feature);
   feature.price += feature.own_price;
   // Its address keys the column cache, so it takes its place before it is measured.

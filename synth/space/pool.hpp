@@ -39,6 +39,7 @@ class FeaturePool {
   double share_allowed(const Function& function);
   void find_positions();
   const FeatureType* type_of(const Unit& unit, bool flag);
+  Unit usual_unit(const Unit& unit) const;
   const Recipe* add_recipe(const Value& value, bool applied);
   const Recipe* recipe_for(const Signature& signature);
   const Feature* add_given(const Value& value, const Expr& expr, double price);

@@ -107,6 +107,23 @@ TEST_CASE("a feature that is used twice gets a name") {
       "let sum_minus_noise = sum - noise\n\n# The rules.\nrule OFF -> ON when sum_minus_noise > "));
 }
 
+TEST_CASE("thresholds on a quotient of odd units are found and fitted in seconds") {
+  const std::string sketch =
+      "actions OFF, ON\nepisode \"trial\"\ninput a [m]\ninput b\nlet pace = (1 + b / 1000) * 36 "
+      "[km/h]\nlet time = a / pace\nfeatures time\n" +
+      labelled + off_rule + "rule OFF -> ON when ";
+  for (const char* condition :
+       {"??", "time > ? [s]", "time > ? [ms] soft ? [s]", "??(time > 0.1 [h*m/km] soft 0.01)"}) {
+    const std::string policy = synth(sketch + condition + "\n").policy;
+    INFO(policy);
+    CHECK(number_after(policy, "ON when time > ") ==
+          Approx(contains(condition, "[ms]") ? 700 : 0.7).epsilon(0.03));
+    const Model model = compile_policy(parse(policy));
+    const Comparison& found = model.rules[0].comparisons[0];
+    CHECK(*model.graph.constant_value(*found.soft) * 3.6 == Approx(0.015).margin(0.008));
+  }
+}
+
 TEST_CASE("synth states the clock's step") {
   std::string csv = "t,state\n";
   for (int i = 0; i < 50; ++i) csv += fmt::format("{},{}\n", 1700000000 + 0.02 * i, i / 10 % 2);

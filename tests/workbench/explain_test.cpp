@@ -55,10 +55,7 @@ TEST_CASE("explain counts firings, and what each rule adds") {
   const json& gap = rule["numbers"].back();
   CHECK(gap == json{{"kind", "certain_threshold"},
                     {"of", "gap"},
-                    {"value", 2.5},
-                    {"low", 2},
-                    {"high", 3},
-                    {"unit", "m"}});
+                    {"value", 250}, {"low", 200}, {"high", 300}, {"unit", "cm"}});
   CHECK(found["actions"]["SHUT"]["frames"] == 5);
   CHECK(found["actions"]["SHUT"]["visits"] == 3);
 }
@@ -82,9 +79,9 @@ TEST_CASE("explain shows one frame's values") {
   CHECK(found["place"] == "door.csv:7");
   CHECK(found["rule"].is_null());
   CHECK(found["values"] == json{{"gap", 1}, {"who", "cat"}, {"near", 1}});
-  CHECK(found["rules"][0]["comparisons"][0]["right"] == 2.5);
+  CHECK(found["rules"][0]["comparisons"][0]["right"] == 250);
   CHECK(contains(shell(door, "pilot explain door.pilot door.csv --frame 5").out,
-                 "gap < 250 [cm]: 1 against 2.5 m, p = 1"));
+                 "gap < 250 [cm]: 100 against 250 cm, p = 1"));
   CHECK(shell(door, "pilot explain door.pilot door.csv --frame 7").status == 1);
   CHECK(shell(door, "pilot explain door.pilot door.csv --episode c --frame 0").status == 1);
   CHECK(shell(door, "pilot explain door.pilot door.csv --episode b").status == 2);
@@ -104,6 +101,21 @@ TEST_CASE("explain names the rule that run names") {
     CHECK(row.ends_with(fmt::format("(line {})", found["rule"]["line"].get<int>())));
   }
   CHECK(checked > 4);
+}
+
+TEST_CASE("the interval of a threshold that splits the data cleanly is about its gap") {
+  const Scratch folder;
+  folder.write("p.pilot",
+               "actions A, B\nstart A\nlabel \"l\"\ninput x\nrule A -> B when x > 15 soft "
+               "0.5\nrule B -> A when true\n");
+  std::string csv = "x,l\n";
+  for (int i = 0; i < 30; ++i) csv += "10,A\n20,B\n0,A\n";
+  folder.write("d.csv", csv);
+  const json numbers =
+      json::parse(shell(folder, "pilot explain p.pilot d.csv --json").out)["rules"][0]["numbers"];
+  CHECK(numbers[0]["low"].get<double>() == Approx(10).margin(0.3));
+  CHECK(numbers[0]["high"].get<double>() == Approx(20).margin(0.3));
+  CHECK(numbers[1]["low"] == 0);
 }
 
 TEST_CASE("intervals narrow with the square root of the data") {
