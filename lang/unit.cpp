@@ -49,7 +49,8 @@ constexpr auto prefixes = std::to_array<std::pair<std::string_view, int>>({
 bool close(long double a, long double b) { return std::fabs(a - b) <= 1e-15L * std::fabs(b); }
 
 void accumulate(std::map<std::string, double>& powers, const std::string& name, double exponent) {
-  if ((powers[name] += exponent) == 0) powers.erase(name);
+  powers[name] += exponent;
+  if (powers[name] == 0) powers.erase(name);
 }
 
 bool take(std::string_view& text, std::string_view token) {

@@ -23,7 +23,7 @@ using Clock = std::chrono::steady_clock;
 constexpr size_t working_frames = 24'000;
 constexpr size_t most_sketches = 3000;
 // What exploring may cost on small data, in the unit of Scorer::work.
-constexpr double least_work = 6e9;
+constexpr double least_work = 8e9;
 
 double seconds_since(Clock::time_point start) {
   return std::chrono::duration<double>(Clock::now() - start).count();
@@ -188,7 +188,6 @@ class Run {
       if (!settings_.interrupted()) learner_->weigh_free_run(working());
     }
     with_search(working(), sketches, [&](Search& search, Draft& draft) {
-      draft = search.climb(draft, 2);
       converged = search.explore(draft, least_work * std::clamp(frames / 12000, 1.0, 2.0));
       draft = search.climb(draft, 2);
     });

@@ -71,12 +71,19 @@ double Codebook::charge(const Token& token) {
     case Token::Kind::Compare: break;
   }
   const double choice = 1 + ln2 + (token.when_missing ? 1 : 0) + charge(token.feature);
-  const auto alike = static_cast<double>(std::ranges::count_if(
-      comparisons_, [&](const Token& other) { return are_alike(token.feature, other.feature); }));
-  if (std::ranges::any_of(comparisons_, [&](const Token& other) { return token.tied_to(other); })) {
-    return choice + std::log(alike + 1) + 0.5 * per_number_;
+  double same = 0;
+  double alike = 0;
+  bool tied = false;
+  bool repeated = false;
+  for (const Token& other : comparisons_) {
+    same += other.feature == token.feature ? 1 : 0;
+    alike += are_alike(other.feature, token.feature) ? 1 : 0;
+    tied = tied || token.tied_to(other);
+    repeated = repeated || (token.tied_to(other) && other.feature == token.feature);
   }
+  if (repeated) return choice + std::log(same + 1) + 0.5 * per_number_;
   comparisons_.push_back(token);
+  if (tied) return choice + std::log(alike + 1) + 0.5 * per_number_ + (same > 0 ? 1 : 0);
   return choice + (alike > 0 ? ln2 : 0) + (token.is_balance() ? per_number_ - 1 : 2 * per_number_) +
          sharpness_price(token.feature->spread, token.width);
 }

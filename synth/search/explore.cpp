@@ -49,6 +49,10 @@ bool Search::merge(Draft& best, const Draft& other) const {
 void Search::run_trial(Trial& trial, size_t number, Random& random) const {
   const size_t frames = scorer_.values().table().frames();
   const bool restart = frames < little_data && (number < 4 || number % 8 == 0);
+  if (frames < little_data && !restart && number < trials_at_once) {
+    climb(trial.draft, 2, random, [](const Draft&) {});
+    return;
+  }
   if (restart || number < trials_at_once || random.uniform() >= annealing_share) {
     trial.draft = shaken(std::move(trial.draft), restart, trial.near_misses, random);
     return;
@@ -60,8 +64,10 @@ void Search::run_trial(Trial& trial, size_t number, Random& random) const {
 
 bool Search::explore(Draft& best, double work) {
   if (open_.empty()) return true;
+  // On little data a climb keeps only one thread busy, so there it is one of the first trials.
+  if (scorer_.values().table().frames() >= little_data) best = climb(best, 2);
   const Settings& settings = context_.settings;
-  const size_t patience = std::clamp<size_t>(8 * open_.size(), 32, 64);
+  const size_t patience = std::clamp<size_t>(10 * open_.size(), 32, 120);
   const uint64_t stream = mix(settings.seed, ++rounds_);
   Random choices(stream);
   Elite elite(best, margin());

@@ -121,6 +121,7 @@ bool Search::sweep(Draft& draft, std::vector<size_t> sites, const Brief& brief,
   for (const size_t site : sites) changed = improve(draft, site, brief, random) || changed;
   scorer_.fit_all(draft, effort(40));
   tidy(draft);
+  blunt(draft);
   return changed;
 }
 
@@ -147,17 +148,41 @@ void Search::tidy(Draft& draft) const {
   }
 }
 
+// A fit can overshoot to a width so small that no frame is left on the slope to pull it back.
+void Search::blunt(Draft& draft) const {
+  for (const size_t site : open_) {
+    for (size_t place = 0; place < draft.sites[site].size();) {
+      const Token sharp = draft.sites[site][place++];
+      if (sharp.kind != Token::Kind::Compare || sharp.width > 1e-3 * sharp.feature->spread)
+        continue;
+      Draft trial = draft;
+      for (Clause& clause : trial.sites) {
+        for (Token& token : clause) token.width *= token.tied_to(sharp) ? 10 : 1;
+      }
+      scorer_.fit(trial, {}, {});
+      if (!(trial.score > draft.score)) continue;
+      draft = std::move(trial);
+      --place;
+    }
+  }
+}
+
 Draft Search::climb(Draft draft, size_t passes) {
   Random random(mix(context_.settings.seed, ++rounds_));
+  climb(draft, passes, random, on_round_);
+  return draft;
+}
+
+void Search::climb(Draft& draft, size_t passes, Random& random,
+                   const std::function<void(const Draft&)>& on_pass) const {
   scorer_.fit_all(draft, effort(30));
   for (bool changed = true; changed && passes > 0; --passes) {
     Brief far = brief(Reach::Far, random);
     far.doubt = 0;
     far.free_run = false;
     changed = sweep(draft, open_, far, random);
-    on_round_(draft);
+    on_pass(draft);
   }
-  return draft;
 }
 
 void Search::loosen(Draft& draft, std::span<const size_t> sites) const {
@@ -200,7 +225,7 @@ Draft Search::shaken(Draft draft, bool restart, std::vector<Clause>& near_misses
   enum Shake { Source, Target, Order, Ban, Offer, Drop, Restart };
   auto shake = restart ? Restart
                        : random.pick(std::array{Source, Source, Target, Order, Ban, Ban, Offer,
-                                                Offer, Drop, Drop});
+                                                Drop, Drop, Drop});
   if (features.empty() && (shake == Ban || shake == Offer || shake == Drop)) shake = Source;
   switch (shake) {
     case Restart:

@@ -16,7 +16,8 @@ class Search {
   // Improves each hole in turn, until nothing changes or the passes are used up.
   Draft climb(Draft draft, size_t passes);
 
-  // Shakes and improves until that stops paying, which it tells, or the work is used up.
+  // Climbs, then shakes and improves until that stops paying, which it tells, or the work is used
+  // up.
   bool explore(Draft& best, double work);
 
  private:
@@ -34,6 +35,9 @@ class Search {
   bool improve(Draft& draft, size_t site, Brief brief, Random& random) const;
   bool sweep(Draft& draft, std::vector<size_t> sites, const Brief& brief, Random& random) const;
   void tidy(Draft& draft) const;
+  void blunt(Draft& draft) const;
+  void climb(Draft& draft, size_t passes, Random& random,
+             const std::function<void(const Draft&)>& on_pass) const;
   void loosen(Draft& draft, std::span<const size_t> sites) const;
   void reorder(Draft& draft, size_t from, Random& random) const;
   void move_to_an_end(Draft& draft, size_t rule, Random& random) const;
