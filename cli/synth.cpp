@@ -128,8 +128,10 @@ void run(const Arguments& arguments) {
   const Synthesis& result = summary.synthesis;
   deliver(arguments.output, result.text);
   checkpoint.remove();
-  if (!arguments.header.empty())
-    deliver(arguments.header, emit_c(result.policy, {.name = c_name(arguments.header)}));
+  if (!arguments.header.empty()) {
+    const Model written = compile_policy(parse(result.text, arguments.output));
+    deliver(arguments.header, emit_c(written, {.name = c_name(arguments.header)}));
+  }
 
   settings.progress({"scoring", result.candidates, result.policy.size()});
   summary.signalled = signalled;

@@ -235,6 +235,12 @@ Program parse(std::string text, std::string path, size_t origin) {
   return {source, std::move(statements)};
 }
 
+Program parse_revision(const Program& original, std::string text) {
+  Program program = parse(std::move(text), original.source->path);
+  program.texts = original.texts;
+  return program;
+}
+
 Program parse_file(const std::string& path, size_t origin) {
   return parse(read_file(path, limits::source_bytes), path, origin);
 }

@@ -72,7 +72,7 @@ Program reopen(const Program& policy, Reopen what) {
   }
   if (what == Reopen::AllPairs && !covers_all_pairs(linked.program))
     text += "rule * -> * when ??\n";
-  return parse(text, policy.source->path);
+  return parse_revision(policy, text);
 }
 
 }  // namespace pilot

@@ -1,6 +1,7 @@
 // A program as it is written: what the parser makes and the printer takes.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -118,10 +119,15 @@ bool matches(const Statement& rule, std::string_view from, std::string_view to);
 struct Program {
   std::shared_ptr<const Source> source;
   std::vector<Statement> statements;
+  // By column name: the texts that have their codes already, as in Column::texts.
+  std::map<std::string, std::vector<std::string>> texts;
 };
 
 // Throws UserError. `path` names the text in messages, and `use "file"` is relative to it.
 Program parse(std::string text, std::string path = "<text>", size_t origin = 0);
+// Parses a rewritten form of a model's program. It keeps the codes of texts, and so can run on a
+// table that was loaded for that model.
+Program parse_revision(const Program& original, std::string text);
 Program parse_file(const std::string& path, size_t origin = 0);
 
 // The canonical layout, comments kept.

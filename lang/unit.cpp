@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
@@ -85,9 +86,14 @@ double take_exponent(std::string_view& text, Span where) {
 [[noreturn]] void unknown(const std::string& name, Span where, std::vector<std::string> known) {
   if (name.empty()) throw UserError(where, "expected a unit, such as [m/s^2]");
   for (const Definition& definition : definitions) known.emplace_back(definition.name);
-  const std::string hint = suggestion(name, known);
-  throw UserError(where,
-                  fmt::format("unknown unit `{0}` (`unit {0}` would declare it){1}", name, hint));
+  // Most short names are near some unit, so only a longer one can be a slip.
+  const std::string hint =
+      name.size() > 3 && !name.starts_with("deg") ? suggestion(name, known) : "";
+  const bool ascii = std::ranges::all_of(name, [](unsigned char c) { return c < 0x80; });
+  throw UserError(where, fmt::format("unknown unit `{}` ({}){}", name,
+                                     ascii ? "`unit " + name + "` would declare it"
+                                           : "declare one with an ASCII name, as in `unit degC`",
+                                     hint));
 }
 
 }  // namespace

@@ -27,7 +27,7 @@ Model constant_rates(const Model& policy, const Table& table) {
   Answers answers;
   for (size_t i = 0; i < fit.values.size(); ++i)
     answer_number(sketch, i, fit.values[i], false, answers);
-  return compile_policy(parse(fill(sketch, answers), "<constant rates>"));
+  return compile_policy(parse_revision(sketch.program, fill(sketch, answers)));
 }
 
 }  // namespace pilot

@@ -30,7 +30,7 @@ std::vector<FrontMember> front(const Model& policy, const Table& table) {
     learner.draft = draft = *smaller;
     learner.round_roughly();
     const std::string text = learner.text(false, std::nullopt);
-    members.push_back(member(compile_policy(parse(text, "<front>")), text));
+    members.push_back(member(compile_policy(parse_revision(policy.program, text)), text));
   }
 
   std::ranges::reverse(members);

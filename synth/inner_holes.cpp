@@ -39,8 +39,8 @@ std::vector<Option> options_for(Lowering& lowering, const Site& site, const Tabl
   std::vector<Option> options;
   const auto offer = [&](const Expr& answer, double price) {
     try {
-      Program program = parse(fill(lowering.model, {.holes = {{site.key, answer}}}),
-                              lowering.model.program.source->path);
+      Program program = parse_revision(lowering.model.program,
+                                       fill(lowering.model, {.holes = {{site.key, answer}}}));
       if (compile(program).size() <= max_size) options.push_back({std::move(program), price});
       return true;
     } catch (const UserError&) {

@@ -110,7 +110,7 @@ class Run {
     }
     if (settings_.interrupted()) result.stop = Stop::Interrupted;
     result.text = learner_->text(false, every_);
-    result.policy = compile_policy(parse(result.text, "<policy>"));
+    result.policy = compile_policy(parse_revision(learner_->sketch().program, result.text));
     result.parameters = learner_->fitted_numbers(true);
     result.observed_parameters = learner_->fitted_numbers(false);
     if (!hurried) note_impossible_labels(result.policy, table_, result.notes);

@@ -19,7 +19,7 @@ enum class Stop {
 
 struct Synthesis {
   std::string text;
-  Model policy;  // compiled from that text
+  Model policy;  // compiled from that text, to run on the same table
   Stop stop = Stop::Fitted;
   std::vector<std::string> notes;
   std::vector<std::string> features;

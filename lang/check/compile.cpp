@@ -229,7 +229,9 @@ std::unique_ptr<Lowering> check(const Program& program) {
   // Whether a hole must be certain shows only where it is used, so lowering may have to be redone.
   for (std::set<HoleKey> certain;;) {
     auto lowering = std::make_unique<Lowering>(certain);
+    lowering->known_texts = program.texts;
     lower_program(*lowering, linked);
+    lowering->model.program.texts = lowering->known_texts;
     if (lowering->certain_holes == certain) return lowering;
     certain = lowering->certain_holes;
   }

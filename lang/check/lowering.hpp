@@ -76,6 +76,7 @@ class Lowering {
   std::set<std::string> dimensions;
   std::map<std::string, ObjectSet> object_sets;
   std::vector<Comparison> comparisons;
+  std::map<std::string, std::vector<std::string>> known_texts;  // see Program::texts
   // Grows as `if` and `held` demand; lowering is then done again.
   std::set<HoleKey> certain_holes;
   std::map<size_t, Span> numeric_columns;

@@ -150,7 +150,8 @@ std::string why_no_number(std::string_view cell) {
   if (cell.find_first_of(digits) != std::string_view::npos && !cell.starts_with('#')) {
     return "is not a number written like -12.5 or 1.25e3";
   }
-  return "is not a number; if it stands for no value, list it after `missing` in the program";
+  return "is not a number; if it stands for no value, list it after `missing` in the program, and "
+         "to use the column as text, compare it, as in `features road == \"urban\"`";
 }
 
 std::optional<Instant> read_instant(std::string_view cell) {

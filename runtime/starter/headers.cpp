@@ -71,10 +71,16 @@ void take_bracketed_unit(std::string_view& text, Header& header) {
   if (open == std::string_view::npos || !(text.ends_with(']') || text.ends_with(')'))) return;
   const std::string written(text.substr(open + 1, text.size() - open - 2));
   const auto unit = Unit::try_parse(written);
-  if (among(written, "bpm rpm ppm dB psi bar")) {
+  // Temperatures with a zero of their own convert to nothing else, so each is a dimension.
+  const bool celsius = among(written, "C °C ºC ℃ degC");
+  if (celsius || among(written, "F °F ºF ℉ degF")) {
+    header.unit = header.new_unit = celsius ? "degC" : "degF";
+  } else if (const std::string first = written.substr(0, written.find('/'));
+             among(first, "bpm rpm ppm ppb dB psi bar mbar mmHg L l mL ml kWh Wh") &&
+             Unit::try_parse("m" + written.substr(first.size()))) {
     header.unit = written;
-    header.new_unit = true;
-  } else if (unit && !unit->text().empty() && !among(written, "C F")) {  // these are temperatures
+    header.new_unit = first;
+  } else if (unit && !unit->text().empty()) {
     header.unit = unit->text();
   } else {
     header.unit = spelt_out(csv::caseless(written));

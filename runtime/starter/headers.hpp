@@ -20,7 +20,7 @@ struct Header {
   };
   std::string name;  // may be empty or reserved; see unique_name
   std::string unit;
-  bool new_unit = false;  // it needs a `unit` statement
+  std::string new_unit;  // what a `unit` statement must declare for it
   Job job = Job::Unknown;
 };
 

@@ -251,8 +251,15 @@ class Planner {
              field.runs <= field.present / 2 && (field.whole || field.kind != Kind::Number);
     };
     const auto runs = [](const Field* field) { return field->runs; };
-    const auto named_so =
+    auto named_so =
         fields_where([&](const Field& f) { return groups(f) && f.says.job == Job::Episode; });
+    // Failing a name that says so: names or ids, several, none of which ever comes back.
+    if (named_so.empty()) {
+      named_so = fields_where([&](const Field& f) {
+        return groups(f) && f.runs >= 5 && f.runs == f.values.size() && f.says.job != Job::Label &&
+               (f.kind == Kind::Text || f.says.job == Job::Identifier);
+      });
+    }
     Field* episode = named_so.empty() ? nullptr : std::ranges::max(named_so, {}, runs);
     const auto clocks = fields_where([](const Field& field) {
       return field.use == Use::LeftOut && why_unreadable(field).empty() && is_timestamp(field) &&

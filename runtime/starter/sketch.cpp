@@ -164,7 +164,7 @@ std::string frame_statements(const Plan& plan) {
     text += "time " + quote(clock->header) + unit_clause(*clock) + "\n";
   std::set<std::string> units;
   for (const Field& field : plan.fields) {
-    if (field.says.new_unit && field.use <= Use::Output) units.insert(field.says.unit);
+    if (!field.says.new_unit.empty() && field.use <= Use::Output) units.insert(field.says.new_unit);
   }
   return units.empty() ? text : fmt::format("{}unit {}\n", text, fmt::join(units, ", "));
 }

@@ -121,8 +121,7 @@ Learned Sketch::synthesize(const Data& data, const SearchOptions& options) const
       found = pilot::synthesize(*model_, table_for(*model_, data, warnings), settings);
     });
     warnings.insert(warnings.end(), found.notes.begin(), found.notes.end());
-    return Learned{Policy(std::make_shared<const Model>(std::move(found.policy)), found.text),
-                   found.stop == Stop::Interrupted, std::move(warnings)};
+    return Learned{Policy::parse(found.text), found.stop == Stop::Interrupted, std::move(warnings)};
   });
 }
 

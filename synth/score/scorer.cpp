@@ -119,7 +119,8 @@ Scorer::Scorer(const Outline& outline, KernelCache& kernels, const Table& table,
       values_(table, parameters),
       layout_(outline.model(), table, parameters, free_run_weight),
       columns_(std::max<size_t>(32'000'000, 200 * table.frames())),
-      firings_(outline.model().rules.size(), static_cast<double>(table.frames()) / 200) {}
+      firings_(outline.model().rules.size(), static_cast<double>(table.frames()) / 200),
+      free_run_weight_(free_run_weight) {}
 
 std::shared_ptr<const Floats> Scorer::column(const Feature* feature) {
   return columns_.get(feature, [&] {
@@ -294,9 +295,10 @@ void Scorer::calibrate(const Draft& draft) {
   }
   switches_ = std::accumulate(firings_.begin(), firings_.end(), 0.0);
   // More data pins a number down to more digits. The last term keeps out what is real but too
-  // slight to be worth reading.
-  per_number_ =
-      0.5 * std::log(1 + switches_ / 10) + 1e-5 * static_cast<double>(values_.table().frames());
+  // slight to be worth reading and, on much data, what only the free run's luck would pay for.
+  const auto frames = static_cast<double>(values_.table().frames());
+  per_number_ = 0.5 * std::log(1 + switches_ / 10) +
+                1e-5 * (frames + (free_run_weight_ - 1) * std::max(frames - 25'000, 0.0));
 }
 
 }  // namespace pilot

@@ -59,6 +59,7 @@ class Scorer {
   Layout layout_;
   ColumnCache<Floats> columns_;
   std::vector<double> firings_;  // by rule
+  double free_run_weight_;
   double switches_ = 0;
   double per_number_ = 1;
 };

@@ -294,6 +294,10 @@ double FeaturePool::oddness(const Feature& feature) const {
   double nats = feature.type().plain ? 0 : 1.5;
   if (name == "/" && args[1]->nears_zero) nats += 1.5;
   if (name == "+" || name == "*") nats += 0.5;
+  // The units allow a percentage less a plain number, but the latter seldom is a share.
+  if ((name == "+" || name == "-") && feature.type().unit.dimensionless() &&
+      !(args[0]->type().unit == args[1]->type().unit))
+    nats += 3;
   for (const Feature* argument : args)
     nats += is_position(argument) && feature.function->frames == 0 ? 2.5 : 0;
   return nats;

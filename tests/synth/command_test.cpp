@@ -56,6 +56,38 @@ TEST_CASE_METHOD(Workspace, "the figures that synth reports are those of the tex
   CHECK(contains(read("out.h"), "out_step"));
 }
 
+TEST_CASE_METHOD(Workspace,
+                 "texts keep their meaning in every program that is made from a sketch") {
+  Random random(1);
+  std::string csv = "sky,y\n";
+  for (size_t t = 0, on = 0; t < 1000; ++t) {
+    const std::string sky = random.pick(std::array{"sun", "cloud", "fog", "rain"});
+    on = on == 1 ? sky != "fog" : sky == "rain";
+    csv += fmt::format("{},{}\n", sky, (on == 1 ? 3 : sky == "cloud" ? -1 : 0) + random.uniform());
+  }
+  write("data.csv", csv);
+  write("sketch.pilot",
+        "actions OFF, ON\ninput sky\noutput y\nfeatures sky == \"sun\", sky == \"fog\", sky == "
+        "\"rain\"\n" +
+            all_open +
+            "observe OFF: y ~ normal(if sky == \"cloud\" then -0.5 else 0.5, 0.3)\nobserve ON: y ~ "
+            "normal(3.5, 0.3)\n");
+  const json reported = run(synth + " --front front --emit-c out.h");
+  CHECK(contains(read("out.pilot"), "rule OFF -> ON when sky == \"rain\"\n"));
+  CHECK(reported["log_likelihood"] == run("pilot eval out.pilot data.csv")["log_likelihood"]);
+  for (const json& member : reported["front"]) {
+    const std::string call =
+        fmt::format("pilot eval front/size-{}.pilot data.csv", member["size"].get<int>());
+    CHECK(run(call)["log_likelihood"].get<double>() * 1000 ==
+          Approx(member["total_log_likelihood"].get<double>()));
+  }
+  CHECK(reported["baselines"]["constant switching rates"]["total_log_likelihood"].get<double>() ==
+        Approx(reported["front"][0]["total_log_likelihood"].get<double>()).margin(1));
+  const std::string header = read("out.h");
+  REQUIRE(shell(*this, "pilot export out.pilot -o out.h").status == 0);
+  CHECK(read("out.h") == header);
+}
+
 TEST_CASE_METHOD(Workspace, "the same seed gives the same bytes on one thread and on two") {
   write("data.csv", thermostat_csv(GENERATE(1500, 40'000)));
   write("sketch.pilot", thermostat + "output y\nobserve *: y ~ normal(?, ?)\n" + all_open);

@@ -55,11 +55,13 @@ TEST_CASE("a header gives a name and a unit") {
                                                {"acc (m/s2)", "acc", "m/s^2"},
                                                {"Höhe (Meters)", "hohe", "m"},
                                                {"yaw_deg_per_s", "yaw_deg_per_s", "deg/s"},
+                                               {"Air (°C)", "air", "degC"},
+                                               {"flow (L/min)", "flow", "L/min"},
                                                {"speed_m_s", "speed_m_s", "m/s"},
                                                {"steps_per_s", "steps_per_s", ""},
                                                {"gapMm", "gapMm", "mm"},
                                                {"pulse (bpm)", "pulse", "bpm"},
-                                               {"temp (C)", "temp_c", ""},
+                                               {"temp (C)", "temp", "degC"},
                                                {"wheel (left)", "wheel_left", ""},
                                                {"x(1)", "x_1", ""}}) {
     INFO(header);
@@ -145,6 +147,15 @@ TEST_CASE("episodes and the clock are noticed") {
   const Started shuffled = with("time", [](int i) { return i * 53 % 120; });
   CHECK_FALSE(shuffled.model.clock);
   CHECK(shuffled.says("does not advance"));
+}
+
+TEST_CASE("a column of names that never come back marks episodes, and odd units are declared") {
+  const Started found = start(
+      csv_of("house,air (°C),flow (L/min),side", 120,
+             [](int i) { return fmt::format("GH-{},{},{},{}", i / 20, i % 11, i % 13, side(i)); }),
+      {.label = "side"});
+  CHECK(found.table.episodes.size() == 6);
+  CHECK(contains(found.starter.sketch, "unit L, degC"));
 }
 
 TEST_CASE("with no labels, the column that moves in steps becomes the output") {

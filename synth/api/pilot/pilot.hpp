@@ -73,7 +73,6 @@ class Policy {
   Scores evaluate(const Data& data) const;
 
  private:
-  friend class Sketch;
   Policy(std::shared_ptr<const Model> model, std::string text);
 
   std::shared_ptr<const Model> model_;
