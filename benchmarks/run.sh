@@ -86,11 +86,9 @@ section_peers() {
 
 section_ablations() {
   has_tasks || return 0
-  for part in "" add_predicate remove_predicate swap_connective apply_function remove_function reset jit; do
+  for part in "" add_predicate remove_predicate swap_connective apply_function remove_function reset jit cache; do
     "$bench/bench_tasks" $tasks 1 "$part" pass_traffic stack | grep -E "pass_traffic|stack"
   done
-  # With no cache a run takes minutes, so this is the smallest task.
-  for part in "" cache; do "$bench/bench_tasks" $tasks 1 "$part" stop_sign | grep stop_sign; done
 }
 
 section_api() { "$bench/bench_api"; }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <chrono>
 #include <cmath>
 #include <filesystem>
 
@@ -23,6 +24,7 @@ struct Scores {
   double kappa = missing_value;  // the mean over the first three actions
   double size = missing_value;
   double seconds = missing_value;
+  double pace = missing_value;  // candidates a second
   double compiling =
       missing_value;  // per cent of the wall time, though other threads work meanwhile
 };
@@ -52,11 +54,11 @@ void print_row(const std::string& task, const std::string& policy,
     return fmt::format("{0} ({1:.{3}f} to {2:.{3}f})", median, values.front(), values.back(),
                        digits);
   };
-  fmt::print("| {} | {} | {} | {} | {} | {} | {} | {} | {} |\n", task, policy,
+  fmt::print("| {} | {} | {} | {} | {} | {} | {} | {} | {} | {} |\n", task, policy,
              cell(&Scores::accuracy, 2, true), cell(&Scores::log_likelihood, 4, false),
              cell(&Scores::policy_log_likelihood, 3, false), cell(&Scores::kappa, 3, true),
              cell(&Scores::size, 0, true), cell(&Scores::seconds, 1, true),
-             cell(&Scores::compiling, 0, false));
+             cell(&Scores::pace, 0, false), cell(&Scores::compiling, 0, false));
   std::fflush(stdout);
 }
 
@@ -69,9 +71,14 @@ void run_task(const std::string& folder, const std::string& name, size_t seeds,
   for (size_t seed = 0; seed < seeds; ++seed) {
     Settings settings = bench::settings_without(part);
     settings.seed = seed;
+    // With no cache, a run would take many minutes.
+    const auto end = std::chrono::steady_clock::now() + std::chrono::seconds(15);
+    if (part == "cache")
+      settings.interrupted = [end] { return std::chrono::steady_clock::now() > end; };
     const Synthesis found = synthesize(sketch, training, settings);
     Scores& scores = runs.emplace_back(score(found.policy, task));
     scores.seconds = found.seconds;
+    scores.pace = static_cast<double>(found.candidates) / found.seconds;
     scores.compiling = 100 * found.compile_seconds / found.seconds;
   }
   print_row(name, part.empty() ? "pilot" : "without " + part, runs);
@@ -90,9 +97,9 @@ int main(int argc, char** argv) try {
   if (tasks.empty())
     tasks = {"stop_sign", "pass_traffic", "merge", "stack", "pass_traffic_human", "eye_events"};
   fmt::print(
-      "| Task | Policy | `policy_accuracy`, % | `log_likelihood` | `policy_log_likelihood` | Mean "
-      "kappa "
-      "| Comparisons | Seconds | Compiling, % |\n|---|---|---|---|---|---|---|---|---|\n");
+      "| Task | Policy | `policy_accuracy`, % | `log_likelihood` | `policy_log_likelihood` "
+      "| Mean kappa | Comparisons | Seconds | Candidates a second | Compiling, % |\n"
+      "|---|---|---|---|---|---|---|---|---|---|\n");
   for (const std::string& task : tasks)
     run_task(argv[1], task, std::stoul(argv[2]), argc > 3 ? argv[3] : "");
 } catch (const std::exception& error) {
