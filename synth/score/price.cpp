@@ -84,7 +84,11 @@ double Codebook::charge(const Token& token) {
   if (repeated) return choice + std::log(same + 1) + 0.5 * per_number_;
   comparisons_.push_back(token);
   if (tied) return choice + std::log(alike + 1) + 0.5 * per_number_ + (same > 0 ? 1 : 0);
-  return choice + (alike > 0 ? ln2 : 0) + (token.is_balance() ? per_number_ - 1 : 2 * per_number_) +
+  return choice +
+         (alike > 0                    ? ln2
+          : token.feature->is_position ? lone_position
+                                       : 0) +
+         (token.is_balance() ? per_number_ - 1 : 2 * per_number_) +
          sharpness_price(token.feature->spread, token.width);
 }
 

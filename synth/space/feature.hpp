@@ -35,6 +35,9 @@ struct Recipe {
   bool converts = false;   // to the type's unit, from an odd one
 };
 
+// In nats: the price of using a position other than in a difference.
+inline constexpr double lone_position = 2.5;
+
 // Immutable and unique, so features are compared by address and ordered by `hash`.
 struct Feature {
   const Function* function = nullptr;  // null for a given feature
@@ -53,6 +56,7 @@ struct Feature {
   double spread = 0;  // 0 if it never changes
   bool has_missing = false;
   bool nears_zero = false;
+  bool is_position = false;  // see FeaturePool::find_positions
   uint64_t fingerprint = 0;  // the same for features that differ only by scale, sign or offset
 
   double own_price = 0;  // of its outermost choice, in nats

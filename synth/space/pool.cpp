@@ -157,7 +157,7 @@ void FeaturePool::find_positions() {
       std::ranges::transform(gap, first, gap.begin(), std::minus());
       const double spread = summarize(gap).spread;
       if (spread == 0 || spread > twin_gap * std::min(a->spread, b->spread)) continue;
-      positions_.insert({a, b});
+      for (Feature& feature : features_) feature.is_position |= &feature == a || &feature == b;
     }
   }
 }
@@ -289,8 +289,8 @@ const Feature* FeaturePool::adopt(Truth truth) { return add_given(condition_valu
 double FeaturePool::oddness(const Feature& feature) const {
   const std::string& name = feature.function->name;
   const auto& args = feature.arguments;
-  const auto is_position = [&](const Feature* argument) { return positions_.contains(argument); };
-  if (name == "-" && std::ranges::all_of(args, is_position)) return -1;
+
+  if (name == "-" && std::ranges::all_of(args, &Feature::is_position)) return -1;
   double nats = feature.type().plain ? 0 : 1.5;
   if (name == "/" && args[1]->nears_zero) nats += 1.5;
   if (name == "+" || name == "*") nats += 0.5;
@@ -299,7 +299,7 @@ double FeaturePool::oddness(const Feature& feature) const {
       !(args[0]->type().unit == args[1]->type().unit))
     nats += 3;
   for (const Feature* argument : args)
-    nats += is_position(argument) && feature.function->frames == 0 ? 2.5 : 0;
+    nats += argument->is_position && feature.function->frames == 0 ? lone_position : 0;
   return nats;
 }
 

@@ -4,7 +4,7 @@
 #include <deque>
 #include <map>
 #include <mutex>
-#include <set>
+
 #include <span>
 #include <unordered_map>
 
@@ -52,7 +52,6 @@ class FeaturePool {
   std::vector<uint32_t> probe_;
   std::vector<const Feature*> given_;
   std::deque<Function> functions_;
-  std::set<const Feature*> positions_;
 
   std::mutex mutex_;
   std::deque<FeatureType> types_;
