@@ -156,7 +156,8 @@ template <g::Literal What> struct Action<g::Complain<What>> {
   static void apply(const auto& in, Builder& b) { b.complain(What.text, b.offset(in.begin())); }
 };
 template <> struct Action<g::Enter> {
-  static void apply(const auto& in, Builder& b) { Builder::check_nesting(++b.depth, b.span(in)); }
+  // The printer may put each level in parentheses, which are a second step down.
+static void apply(const auto& in, Builder& b) { Builder::check_nesting(++b.depth / 2, b.span(in)); }
 };
 template <> struct Action<g::Leave> {
   static void apply0(Builder& b) { --b.depth; }

@@ -30,6 +30,15 @@ std::string within_memory_cap(const std::string& command) {
 
 }  // namespace
 
+TEST_CASE("what is nested up to the limit still parses once it is printed") {
+  for (const char* level : {"- ", "not "}) {
+    std::string text = "let x = ";
+    for (size_t i = 1; i < limits::nesting; ++i) text += level;
+    const Program program = parse(text + "y\n");
+    CHECK(parse(print(program)).statements == program.statements);
+  }
+}
+
 TEST_CASE("an error shows its place, the line, a caret and the nearest name") {
   const std::string message = compile_error("actions A, B\ninput speed\nrule A -> B when sped > 1");
   CHECK(message.starts_with("<text>:3:18: error: unknown name `sped`; did you mean `speed`?"));
