@@ -51,6 +51,14 @@ std::optional<Value> try_lower(Lowering& lowering, const Expr& expr, const Scope
   }
 }
 
+// A table that was loaded for a policy lacks the library's columns that only its features read.
+bool is_loaded(const Graph& graph, const Value& value, const Table& table) {
+  const NodeId root = value.kind == Value::Kind::Condition ? value.truth().p : value.node;
+  return std::ranges::none_of(graph.needed(std::array{root}), [&](NodeId id) {
+    return graph[id].op == Op::Column && table.columns[graph[id].index()].empty();
+  });
+}
+
 // Whether the last argument is a number of frames: then it must be constant, as the others need
 // not.
 bool takes_frames(Lowering& lowering, const std::string& name, size_t arity) {
@@ -90,7 +98,9 @@ FeaturePool::FeaturePool(Lowering& lowering, const Table& table, std::vector<dou
   const Model& model = lowering.model;
   const double price = std::log(static_cast<double>(std::max<size_t>(model.features.size(), 1)));
   for (const Expr& expr : model.features) {
-    const Feature* feature = add_given(lowering.lower(expr, {}), expr, price);
+    const Value value = lowering.lower(expr, {});
+    if (count > 0 && !is_loaded(model.graph, value, table)) continue;
+    const Feature* feature = add_given(value, expr, price);
     if (std::ranges::count(given_, feature) == 0) given_.push_back(feature);
   }
   for (const Feature* feature : std::vector(given_)) {
@@ -147,12 +157,12 @@ void FeaturePool::add_function(const std::string& name, double price) {
 // Two values that move together, far more than they move apart, are positions on one axis. What
 // matters is then their difference, and seldom where either happens to be.
 void FeaturePool::find_positions() {
+  if (probe_.empty()) return;
   Sample sample(values_, probe_);
   for (const Feature* a : given_) {
     const Series first = sample.values(*a);
     for (const Feature* b : given_) {
-      if (probe_.empty() || a->hash >= b->hash || &a->type() != &b->type() || a->is_flag())
-        continue;
+      if (a->hash >= b->hash || &a->type() != &b->type() || a->is_flag()) continue;
       Series gap = sample.values(*b);
       std::ranges::transform(gap, first, gap.begin(), std::minus());
       const double spread = summarize(gap).spread;

@@ -88,6 +88,17 @@ TEST_CASE("the report draws heat maps where the outputs form a point") {
   CHECK(contains(page_of(folder, "p.pilot d.csv"), "src=\"data:image/png;base64,iVBORw0KGgo"));
 }
 
+TEST_CASE("the report needs no column that only a library's features read") {
+  const Scratch folder;
+  folder.write("p.pilot",
+               "use datad\nactions A, B\nobserve *: gaze_x ~ normal(last_x, 99)\nrule * -> * when "
+               "brake > 0.5 soft 0.1\n");
+  REQUIRE(shell(folder, "generate_gaze '" + source_path("examples/gaze/truth.pilot") + "' d 1 1")
+              .status == 0);
+  CHECK(contains(page_of(folder, "p.pilot d/synthetic_driver_1/urban_basic.csv"),
+                 "Fit against size"));
+}
+
 TEST_CASE("the report stays under 5 MB at 600,000 frames, however they are cut") {
   const Scratch folder;
   folder.write("p.pilot",
