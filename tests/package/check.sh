@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # check.sh BUILD_DIR: makes the .deb, and uses its contents outside the checkout as a user would.
 # Then another project takes pilot by find_package, and by FetchContent from the last commit.
-set -euo pipefail
+set -Eeuo pipefail
 root=$(cd "$(dirname "$0")/../.." && pwd)
 build=$1
 work=$(mktemp -d)
@@ -35,7 +35,7 @@ source usr/share/bash-completion/completions/pilot
 completes() {
   # shellcheck disable=SC2034  # _pilot reads them
   COMP_WORDS=(pilot "${@:2}") COMP_CWORD=$(($# - 1))
-  _pilot
+  _pilot || true # no match is status 1
   test "${COMPREPLY[*]}" = "$1"
 }
 completes synth sy
