@@ -15,7 +15,8 @@ install_generated(bash pilot ${CMAKE_INSTALL_DATADIR}/bash-completion/completion
 install_generated(zsh _pilot ${CMAKE_INSTALL_DATADIR}/zsh/vendor-completions)
 install_generated(fish pilot.fish ${CMAKE_INSTALL_DATADIR}/fish/vendor_completions.d)
 
-install(TARGETS pilot pilot_api EXPORT pilot FILE_SET HEADERS)
+install(TARGETS pilot)
+install(TARGETS pilot_api EXPORT pilot FILE_SET HEADERS)
 install(FILES cli/editors/pilot.tmLanguage.json DESTINATION ${CMAKE_INSTALL_DATADIR}/pilot)
 install(FILES README.md TYPE DOC)
 install(FILES docs/LICENSE TYPE DOC RENAME copyright)
