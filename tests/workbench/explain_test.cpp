@@ -55,7 +55,10 @@ TEST_CASE("explain counts firings, and what each rule adds") {
   const json& gap = rule["numbers"].back();
   CHECK(gap == json{{"kind", "certain_threshold"},
                     {"of", "gap"},
-                    {"value", 250}, {"low", 200}, {"high", 300}, {"unit", "cm"}});
+                    {"value", 250},
+                    {"low", 200},
+                    {"high", 300},
+                    {"unit", "cm"}});
   CHECK(found["actions"]["SHUT"]["frames"] == 5);
   CHECK(found["actions"]["SHUT"]["visits"] == 3);
 }
