@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # check.sh BUILD_DIR: makes the .deb, and uses its contents outside the checkout as a user would.
-# Then another project takes pilot by find_package, and by FetchContent from the last commit.
+# Then another project takes pilot by find_package, and by FetchContent from a git URL.
 set -Eeuo pipefail
 root=$(cd "$(dirname "$0")/../.." && pwd)
 build=$1
@@ -54,4 +54,9 @@ consume() {
   "$1/learn" "$examples/stop/sketch.pilot" trips.csv | cmp - driver.pilot
 }
 consume find_package -DCMAKE_PREFIX_PATH="$work/usr"
-consume fetch_content -DPILOT_GIT="file://$root"
+# A repository of its own, as the checkout may have no branch, or changes that are not committed.
+git init -q -b main source
+git -C "$root" ls-files -z | tar -C "$root" --null -T - -c | tar -C source -x
+git -C source add -A
+git -C source -c user.name=pilot -c user.email=pilot@localhost commit -qm pilot
+consume fetch_content -DPILOT_GIT="file://$work/source"
