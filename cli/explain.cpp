@@ -89,9 +89,8 @@ std::string as_text(const Model& policy, const Table& table, const Explanation& 
                                  basis_text(policy, seen));
   for (size_t i = 0; i < policy.rules.size(); ++i) {
     const Rule& rule = policy.rules[i];
-    text += fmt::format("\n{} (line {})\n  {}\n  {}\n{}", pair_text(policy, rule),
-                        line_of(policy, rule), sentence(policy, rule), use_text(seen.rules[i]),
-                        estimate_lines(seen.rules[i].estimates));
+    text += fmt::format("\n{}\n  {}\n  {}\n{}", rule_name(policy, i), sentence(policy, rule),
+                        use_text(seen.rules[i]), estimate_lines(seen.rules[i].estimates));
   }
   text += "\nActions\n";
   for (size_t a = 0; a < policy.actions.size(); ++a) {
@@ -178,8 +177,8 @@ std::string verdict(const Model& policy, const Moment& now) {
   if (!now.before) return fmt::format("The episode starts in {}; no rule applies yet.", action);
   if (now.deciding_rule) {
     const Rule& rule = policy.rules[*now.deciding_rule];
-    return fmt::format("{} (line {}) decided.\n  {}", pair_text(policy, rule),
-                       line_of(policy, rule), sentence(policy, rule));
+    return fmt::format("{} decided.\n  {}", rule_name(policy, *now.deciding_rule),
+                       sentence(policy, rule));
   }
   if (now.action == *now.before) return fmt::format("No rule decided, so {} stays.", action);
   return fmt::format("The likeliest action changes from {} to {}, though by no rule on this frame.",
@@ -198,10 +197,9 @@ std::string as_text(const Model& policy, const Table& table, size_t frame, const
   if (now.before)
     text += fmt::format("\nRules out of {}, in order\n", policy.actions[*now.before].name);
   for (const Moment::Try& tried : now.tries) {
-    const Rule& rule = policy.rules[tried.rule];
-    text += fmt::format("  {} (line {}): fires with p = {}, decides with p = {}\n",
-                        pair_text(policy, rule), line_of(policy, rule), number_text(tried.fires),
-                        number_text(tried.decides));
+    text +=
+        fmt::format("  {}: fires with p = {}, decides with p = {}\n", rule_name(policy, tried.rule),
+                    number_text(tried.fires), number_text(tried.decides));
     for (const auto& [comparison, left, right, p] : tried.tests) {
       const double apart = left == right ? infinity : std::fabs(left - right);
       const std::string sides =

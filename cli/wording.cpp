@@ -60,11 +60,6 @@ class Sentence {
   const Rule& rule_;
 };
 
-std::string rule_name(const Model& policy, size_t i) {
-  return fmt::format("{} (line {})", pair_text(policy, policy.rules[i]),
-                     line_of(policy, policy.rules[i]));
-}
-
 }  // namespace
 
 std::string number_text(double value, double resolution) {
@@ -100,6 +95,11 @@ std::string pair_text(const Model& policy, const Rule& rule, std::string_view ar
 
 size_t line_of(const Model& policy, const Rule& rule) {
   return policy.program.statements[rule.statement].span.line();
+}
+
+std::string rule_name(const Model& policy, size_t i) {
+  return fmt::format("{} (line {})", pair_text(policy, policy.rules[i]),
+                     line_of(policy, policy.rules[i]));
 }
 
 std::string sentence(const Model& policy, const Rule& rule) {

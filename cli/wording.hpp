@@ -20,6 +20,8 @@ std::string with_unit(const std::string& number, const std::string& unit);
 // "A -> B"
 std::string pair_text(const Model& policy, const Rule& rule, std::string_view arrow = "->");
 size_t line_of(const Model& policy, const Rule& rule);
+// Such as "A -> B (line 7)".
+std::string rule_name(const Model& policy, size_t i);
 // "In A, switch to B when speed is above about 12 m/s."
 std::string sentence(const Model& policy, const Rule& rule);
 // How often it fired, and what it adds.

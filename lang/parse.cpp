@@ -157,7 +157,9 @@ template <g::Literal What> struct Action<g::Complain<What>> {
 };
 template <> struct Action<g::Enter> {
   // The printer may put each level in parentheses, which are a second step down.
-static void apply(const auto& in, Builder& b) { Builder::check_nesting(++b.depth / 2, b.span(in)); }
+  static void apply(const auto& in, Builder& b) {
+    Builder::check_nesting(++b.depth / 2, b.span(in));
+  }
 };
 template <> struct Action<g::Leave> {
   static void apply0(Builder& b) { --b.depth; }

@@ -29,9 +29,8 @@ double reach_while(double step, const std::function<bool(double)>& fits) {
 
 // Where a threshold splits the data cleanly the likelihood is flat between two walls, and its
 // curvature says nothing. The walls are then looked for.
-void bound_clean_split(const NumberFit& fit, size_t threshold, size_t width,
+void bound_clean_split(const NumberFit& fit, size_t threshold, size_t width, double least,
                        std::vector<Interval>& result) {
-  const double least = fit.likelihood.value(fit.values) - allowed_loss;
   const double usual = fit.values[width];
   const auto fits = [&](double shift, double factor) {
     std::vector<double> point = fit.values;
@@ -104,8 +103,9 @@ std::vector<Interval> intervals(const Model& reopened, const Table& table) {
                         role == Parameter::Role::Probability ? 1 : infinity});
     }
   }
+  const double least = fit.likelihood.value(fit.values) - allowed_loss;
   parallel_for(values.size(), [&](size_t i) {
-    if (const auto width = fit.width_of(i)) bound_clean_split(fit, i, *width, result);
+    if (const auto width = fit.width_of(i)) bound_clean_split(fit, i, *width, least, result);
   });
   return result;
 }

@@ -95,10 +95,11 @@ double Codebook::charge(const Token& token) {
 // A policy whose rules are mostly base rates is slow to take a test, and the reverse.
 double Codebook::charge_kind(const Clause& condition) {
   if (is_constant(condition, false) || is_constant(condition, true)) return 0;
-  double& alike = size_of(condition) > 0 ? tested_ : untested_;
+  const bool tested = size_of(condition) > 0;
+  double& alike = tested ? tested_ : untested_;
   const double nats = std::log((tested_ + untested_ + 2 * open_mind) / (alike + open_mind));
   alike += 1;
-  return &alike == &tested_ && alike == 1 ? nats + doubt_ : nats;
+  return tested && alike == 1 ? nats + doubt_ : nats;
 }
 
 double Codebook::charge(const Clause& condition) {

@@ -25,17 +25,15 @@ bool repeats_itself(const Clause& clause) {
 
 class Walk {
  public:
-  Walk(const SearchContext& context, Draft draft, const Vocabulary& vocabulary, double rate,
-       Random& random)
+  Walk(const SearchContext& context, Draft draft, std::span<const size_t> open,
+       const Vocabulary& vocabulary, double rate, Random& random)
       : context_(context),
         outline_(context.scorer.outline()),
         vocabulary_(vocabulary.tests()),
         rate_(rate),
         random_(random),
-        now_(std::move(draft)) {
-    for (size_t site = 0; site < now_.sites.size(); ++site) {
-      if (!outline_.rules_of(site).empty()) open_.push_back(site);
-    }
+        now_(std::move(draft)),
+        open_(open) {
     for (const Feature* feature : context.pool.given()) {
       if (feature->is_flag()) flags_.push_back(feature);
     }
@@ -175,7 +173,7 @@ class Walk {
   double rate_;
   Random& random_;
   Draft now_;
-  std::vector<size_t> open_;
+  std::span<const size_t> open_;
   std::vector<Token> own_;
   std::vector<const Feature*> flags_;
   std::unordered_map<uint64_t, double> scores_;  // of the drafts tried since the last refit
@@ -197,9 +195,9 @@ void Vocabulary::learn(std::span<const Clause> clauses) {
   }
 }
 
-Draft anneal(const SearchContext& context, Draft draft, const Vocabulary& vocabulary, double rate,
-             size_t steps, Random& random) {
-  Walk walk(context, draft, vocabulary, rate, random);
+Draft anneal(const SearchContext& context, Draft draft, std::span<const size_t> open,
+             const Vocabulary& vocabulary, double rate, size_t steps, Random& random) {
+  Walk walk(context, draft, open, vocabulary, rate, random);
   for (size_t step = 1; step <= steps && !context.settings.interrupted(); ++step) {
     walk.step(std::lerp(hottest, coldest, static_cast<double>(step) / static_cast<double>(steps)));
     if (step % 250 == 0) walk.refit();

@@ -16,9 +16,9 @@ class Vocabulary {
   std::vector<Token> tests_;
 };
 
-// The best draft on a walk of simulated annealing from `draft`.
+// The best draft on a walk of simulated annealing from `draft`, through the sites in `open`.
 // `rate` is about how often a rule fires.
-Draft anneal(const SearchContext& context, Draft draft, const Vocabulary& vocabulary, double rate,
-             size_t steps, Random& random);
+Draft anneal(const SearchContext& context, Draft draft, std::span<const size_t> open,
+             const Vocabulary& vocabulary, double rate, size_t steps, Random& random);
 
 }  // namespace pilot

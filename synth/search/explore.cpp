@@ -58,7 +58,8 @@ void Search::run_trial(Trial& trial, size_t number, Random& random) const {
     return;
   }
   const size_t steps = std::min<size_t>(4000, 30'000'000 / frames);
-  trial.draft = anneal(context_, std::move(trial.draft), trial.vocabulary, rate_, steps, random);
+  trial.draft =
+      anneal(context_, std::move(trial.draft), open_, trial.vocabulary, rate_, steps, random);
   scorer_.fit_all(trial.draft, effort(40));
 }
 
