@@ -14,10 +14,10 @@ namespace {
 constexpr double hopeless = 12;
 constexpr double near_miss = 4;
 
-std::vector<const Feature*> features_in(const Draft& draft) {
+std::vector<const Feature*> features_in(const Draft& draft, std::span<const size_t> sites) {
   std::vector<const Feature*> features;
-  for (const Clause& condition : draft.sites) {
-    for (const Token& token : condition) {
+  for (const size_t site : sites) {
+    for (const Token& token : draft.sites[site]) {
       if (token.feature != nullptr) features.push_back(token.feature);
     }
   }
@@ -90,7 +90,7 @@ bool Search::improve(Draft& draft, size_t site, Brief brief, Random& random) con
     if (brief.banned != nullptr &&
         std::ranges::count(d.sites[site], brief.banned, &Token::feature) > 0)
       return -infinity;
-    if (brief.offered == nullptr || std::ranges::count(features_in(d), brief.offered) == 0)
+    if (brief.offered == nullptr || std::ranges::count(features_in(d, open_), brief.offered) == 0)
       return d.score;
     return d.score + 0.7 * brief.offered->price;
   };
@@ -216,7 +216,7 @@ void Search::move_to_an_end(Draft& draft, size_t rule, Random& random) const {
 Draft Search::shaken(Draft draft, bool restart, std::vector<Clause>& near_misses,
                      Random& random) const {
   const double standard = draft.score;
-  const std::vector<const Feature*> features = features_in(draft);
+  const std::vector<const Feature*> features = features_in(draft, open_);
   const Rule& chosen = model_.rules[scorer_.outline().rules_of(random.pick(open_))[0]];
   const auto siblings = sites_where([&](const Rule& rule) { return rule.from == chosen.from; });
   Brief first = brief(random.below(3) == 0 || restart ? Reach::Far : Reach::Near, random);

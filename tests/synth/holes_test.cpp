@@ -124,6 +124,13 @@ TEST_CASE("thresholds on a quotient of odd units are found and fitted in seconds
   }
 }
 
+TEST_CASE("a search hole that no rule reads is left as it starts") {
+  const std::string policy =
+      synth(thermostat + labelled + "features b\nlet unused = ??(b > 0.5 soft 0.1)\n" + all_open)
+          .policy;
+  CHECK(number_after(policy, "let unused = b > ") == 0.5);
+}
+
 TEST_CASE("synth states the clock's step") {
   std::string csv = "t,state\n";
   for (int i = 0; i < 50; ++i) csv += fmt::format("{},{}\n", 1700000000 + 0.02 * i, i / 10 % 2);
