@@ -5,8 +5,8 @@
 #include <filesystem>
 
 #include "benchmarks/support/planted.hpp"
-#include "lang/diagnostic.hpp"
-#include "lang/files.hpp"
+#include "lang/syntax/diagnostic.hpp"
+#include "lang/syntax/files.hpp"
 
 using namespace pilot;
 

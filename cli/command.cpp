@@ -5,7 +5,7 @@
 #include <cerrno>
 #include <system_error>
 
-#include "lang/files.hpp"
+#include "lang/syntax/files.hpp"
 #include "runtime/load.hpp"
 
 namespace pilot::cli {

@@ -1,5 +1,5 @@
 #include "cli/command.hpp"
-#include "lang/syntax.hpp"
+#include "lang/syntax/syntax.hpp"
 
 namespace pilot::cli {
 namespace {

@@ -3,8 +3,8 @@
 #include <filesystem>
 
 #include "cli/command.hpp"
-#include "lang/files.hpp"
-#include "lang/limits.hpp"
+#include "lang/syntax/files.hpp"
+#include "lang/syntax/limits.hpp"
 #include "runtime/load.hpp"
 #include "runtime/starter.hpp"
 

@@ -4,7 +4,7 @@
 #include <CLI/CLI.hpp>
 
 #include "cli/manual.hpp"
-#include "lang/diagnostic.hpp"
+#include "lang/syntax/diagnostic.hpp"
 
 namespace pilot::cli {
 namespace {

@@ -8,7 +8,7 @@
 
 #include "cli/summary.hpp"
 #include "lang/c/emit.hpp"
-#include "lang/reopen.hpp"
+#include "lang/edit/reopen.hpp"
 #include "runtime/load.hpp"
 #include "runtime/parallel.hpp"
 

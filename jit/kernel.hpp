@@ -10,7 +10,7 @@
 #include <string>
 #include <vector>
 
-#include "lang/graph.hpp"
+#include "lang/ir/graph.hpp"
 
 namespace pilot {
 

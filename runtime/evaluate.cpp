@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "lang/arithmetic.hpp"
+#include "lang/ir/arithmetic.hpp"
 #include "runtime/memory.hpp"
 #include "runtime/parallel.hpp"
 

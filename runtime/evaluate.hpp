@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "lang/graph.hpp"
+#include "lang/ir/graph.hpp"
 #include "runtime/table.hpp"
 
 namespace pilot {

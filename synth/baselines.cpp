@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "lang/fill.hpp"
-#include "lang/reopen.hpp"
+#include "lang/edit/fill.hpp"
+#include "lang/edit/reopen.hpp"
 #include "synth/numbers/fit.hpp"
 #include "synth/numbers/start.hpp"
 

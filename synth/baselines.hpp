@@ -1,7 +1,7 @@
 // What a policy has to beat. Each keeps the policy's declarations and observation model.
 #pragma once
 
-#include "lang/model.hpp"
+#include "lang/ir/model.hpp"
 #include "runtime/table.hpp"
 
 namespace pilot {

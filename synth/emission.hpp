@@ -6,7 +6,7 @@
 #include <span>
 #include <utility>
 
-#include "lang/model.hpp"
+#include "lang/ir/model.hpp"
 #include "runtime/table.hpp"
 
 namespace pilot {

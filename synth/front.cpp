@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "lang/reopen.hpp"
+#include "lang/edit/reopen.hpp"
 #include "runtime/figures.hpp"
 #include "synth/learner.hpp"
 #include "synth/numbers/start.hpp"

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "lang/model.hpp"
+#include "lang/ir/model.hpp"
 #include "runtime/table.hpp"
 
 namespace pilot {

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "lang/check/statements.hpp"
-#include "lang/fill.hpp"
+#include "lang/edit/fill.hpp"
 #include "runtime/figures.hpp"
 #include "runtime/parallel.hpp"
 #include "synth/numbers/fit.hpp"

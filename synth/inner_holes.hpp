@@ -2,7 +2,7 @@
 // formula, so it does not split by rule. Each base sketch is tried in its place, with a quick fit.
 #pragma once
 
-#include "lang/model.hpp"
+#include "lang/ir/model.hpp"
 #include "runtime/table.hpp"
 #include "synth/settings.hpp"
 

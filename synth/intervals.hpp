@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "lang/model.hpp"
+#include "lang/ir/model.hpp"
 #include "runtime/table.hpp"
 
 namespace pilot {

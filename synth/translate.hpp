@@ -2,7 +2,7 @@
 // for a fit in double precision, and spelling its conditions.
 #pragma once
 
-#include "lang/fill.hpp"
+#include "lang/edit/fill.hpp"
 #include "synth/space/draft.hpp"
 
 namespace pilot {

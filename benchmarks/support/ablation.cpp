@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "lang/diagnostic.hpp"
+#include "lang/syntax/diagnostic.hpp"
 #include "runtime/evaluate.hpp"
 
 namespace pilot::bench {

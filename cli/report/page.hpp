@@ -3,8 +3,8 @@
 
 #include <string>
 
-#include "lang/diagnostic.hpp"
-#include "lang/model.hpp"
+#include "lang/ir/model.hpp"
+#include "lang/syntax/diagnostic.hpp"
 #include "runtime/table.hpp"
 
 namespace pilot::cli {

@@ -8,7 +8,7 @@
 #include <numbers>
 
 #include "examples/gaze/traffic.hpp"
-#include "lang/files.hpp"
+#include "lang/syntax/files.hpp"
 #include "runtime/parallel.hpp"
 #include "runtime/simulate.hpp"
 

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "lang/model.hpp"
+#include "lang/ir/model.hpp"
 
 namespace pilot {
 

@@ -1,5 +1,5 @@
 // The small C functions that a header holds only if its policy calls them. They repeat, operation
-// for operation, lang/arithmetic.hpp and runtime/memory.hpp; weights are runtime/wide.hpp.
+// for operation, lang/ir/arithmetic.hpp and runtime/memory.hpp; weights are runtime/wide.hpp.
 #include "lang/c/templates.hpp"
 
 namespace pilot::c::templates {

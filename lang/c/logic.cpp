@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "lang/c/ranges.hpp"
-#include "lang/term.hpp"
+#include "lang/ir/term.hpp"
 
 namespace pilot::c {
 namespace {

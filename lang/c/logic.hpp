@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "lang/model.hpp"
+#include "lang/ir/model.hpp"
 
 namespace pilot::c {
 

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "lang/graph.hpp"
+#include "lang/ir/graph.hpp"
 
 namespace pilot::c {
 

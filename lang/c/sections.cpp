@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "lang/c/logic.hpp"
-#include "lang/term.hpp"
+#include "lang/ir/term.hpp"
 
 namespace pilot::c {
 namespace {

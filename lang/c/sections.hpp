@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "lang/c/condition.hpp"
-#include "lang/model.hpp"
+#include "lang/ir/model.hpp"
 
 namespace pilot::c {
 

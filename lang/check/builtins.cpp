@@ -6,7 +6,7 @@
 #include <cctype>
 #include <cmath>
 
-#include "lang/limits.hpp"
+#include "lang/syntax/limits.hpp"
 
 namespace pilot {
 namespace {

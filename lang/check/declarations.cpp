@@ -6,7 +6,7 @@
 
 #include "lang/check/builtins.hpp"
 #include "lang/check/statements.hpp"
-#include "lang/limits.hpp"
+#include "lang/syntax/limits.hpp"
 
 namespace pilot {
 namespace {

@@ -7,7 +7,7 @@
 #include <cmath>
 
 #include "lang/check/builtins.hpp"
-#include "lang/limits.hpp"
+#include "lang/syntax/limits.hpp"
 
 namespace pilot {
 namespace {

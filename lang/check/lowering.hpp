@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "lang/check/value.hpp"
-#include "lang/term.hpp"
+#include "lang/ir/term.hpp"
 
 namespace pilot {
 

@@ -3,8 +3,8 @@
 
 #include <memory>
 
+#include "lang/check/link.hpp"
 #include "lang/check/lowering.hpp"
-#include "lang/link.hpp"
 
 namespace pilot {
 

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "lang/model.hpp"
+#include "lang/ir/model.hpp"
 
 namespace pilot {
 

@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "lang/diagnostic.hpp"
+#include "lang/syntax/diagnostic.hpp"
 #include "runtime/csv/text.hpp"
 
 namespace pilot::csv {

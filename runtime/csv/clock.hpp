@@ -1,7 +1,7 @@
 // Whether the frames of a table come at the pace that a policy was made for.
 #pragma once
 
-#include "lang/model.hpp"
+#include "lang/ir/model.hpp"
 #include "runtime/table.hpp"
 
 namespace pilot::csv {

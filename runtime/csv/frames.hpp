@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "lang/model.hpp"
+#include "lang/ir/model.hpp"
 #include "runtime/csv/rows.hpp"
 
 namespace pilot::csv {

@@ -8,7 +8,7 @@
 #include <set>
 #include <tuple>
 
-#include "lang/unit.hpp"
+#include "lang/ir/unit.hpp"
 #include "runtime/csv/split.hpp"
 #include "runtime/csv/text.hpp"
 #include "runtime/csv/values.hpp"

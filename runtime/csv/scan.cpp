@@ -7,7 +7,7 @@
 #include <exception>
 #include <filesystem>
 
-#include "lang/diagnostic.hpp"
+#include "lang/syntax/diagnostic.hpp"
 #include "runtime/csv/source.hpp"
 
 namespace pilot::csv {

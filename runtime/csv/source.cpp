@@ -5,7 +5,7 @@
 #include <cerrno>
 #include <system_error>
 
-#include "lang/diagnostic.hpp"
+#include "lang/syntax/diagnostic.hpp"
 #include "runtime/csv/rows.hpp"
 
 namespace pilot::csv {

@@ -14,7 +14,7 @@
 #include <utility>
 
 #include "lang/c/text.hpp"
-#include "lang/files.hpp"
+#include "lang/syntax/files.hpp"
 
 namespace pilot {
 namespace {

@@ -1,7 +1,7 @@
 // Frames on which an export is most likely to go wrong, made by editing short stretches of data.
 #pragma once
 
-#include "lang/model.hpp"
+#include "lang/ir/model.hpp"
 #include "runtime/table.hpp"
 
 namespace pilot {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "lang/model.hpp"
+#include "lang/ir/model.hpp"
 #include "runtime/export/library.hpp"
 #include "runtime/replay.hpp"
 #include "runtime/transition.hpp"

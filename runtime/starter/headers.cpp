@@ -5,8 +5,8 @@
 #include <map>
 #include <sstream>
 
-#include "lang/syntax.hpp"
-#include "lang/unit.hpp"
+#include "lang/ir/unit.hpp"
+#include "lang/syntax/syntax.hpp"
 #include "runtime/csv/text.hpp"
 
 namespace pilot::starter {

@@ -8,7 +8,7 @@
 #include <fstream>
 #include <memory>
 
-#include "lang/syntax.hpp"
+#include "lang/syntax/syntax.hpp"
 #include "runtime/csv/text.hpp"
 #include "runtime/load.hpp"
 #include "runtime/starter/plan.hpp"

@@ -5,7 +5,7 @@
 #include <map>
 #include <numeric>
 
-#include "lang/reopen.hpp"
+#include "lang/edit/reopen.hpp"
 #include "runtime/evaluate.hpp"
 #include "runtime/figures.hpp"
 #include "runtime/parallel.hpp"

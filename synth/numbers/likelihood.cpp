@@ -5,7 +5,7 @@
 #include <numeric>
 #include <set>
 
-#include "lang/derive.hpp"
+#include "lang/ir/derive.hpp"
 #include "runtime/chain.hpp"
 #include "runtime/parallel.hpp"
 #include "runtime/replay.hpp"

@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "lang/model.hpp"
+#include "lang/ir/model.hpp"
 #include "runtime/evaluate.hpp"
 
 namespace pilot {

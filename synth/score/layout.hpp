@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "jit/kernel.hpp"
-#include "lang/model.hpp"
+#include "lang/ir/model.hpp"
 #include "runtime/chain.hpp"
 #include "runtime/table.hpp"
 

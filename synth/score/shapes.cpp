@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "lang/derive.hpp"
-#include "lang/term.hpp"
+#include "lang/ir/derive.hpp"
+#include "lang/ir/term.hpp"
 #include "synth/space/values.hpp"
 
 namespace pilot {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "lang/term.hpp"
+#include "lang/ir/term.hpp"
 
 namespace pilot {
 namespace {

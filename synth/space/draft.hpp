@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "lang/model.hpp"
+#include "lang/ir/model.hpp"
 #include "synth/space/condition.hpp"
 #include "synth/space/pool.hpp"
 

@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "lang/graph.hpp"
-#include "lang/syntax.hpp"
-#include "lang/unit.hpp"
+#include "lang/ir/graph.hpp"
+#include "lang/ir/unit.hpp"
+#include "lang/syntax/syntax.hpp"
 
 namespace pilot {
 

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <random>
 
-#include "lang/syntax.hpp"
+#include "lang/syntax/syntax.hpp"
 
 extern "C" size_t LLVMFuzzerMutate(uint8_t* data, size_t size, size_t most);
 

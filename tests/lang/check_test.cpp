@@ -1,7 +1,7 @@
 // Which programs are accepted, what the others are told, and what rules and holes expand to.
 #include <fmt/core.h>
 
-#include "lang/reopen.hpp"
+#include "lang/edit/reopen.hpp"
 #include "tests/lang/programs.hpp"
 
 namespace pilot::test {

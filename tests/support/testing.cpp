@@ -6,7 +6,7 @@
 #include <cstdlib>
 #include <fstream>
 
-#include "lang/files.hpp"
+#include "lang/syntax/files.hpp"
 
 namespace pilot::test {
 

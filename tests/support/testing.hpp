@@ -12,7 +12,7 @@ using Catch::Approx;
 #include <string>
 #include <vector>
 
-#include "lang/model.hpp"
+#include "lang/ir/model.hpp"
 #include "runtime/table.hpp"
 
 namespace pilot::test {

@@ -1,6 +1,6 @@
 #include "synth/numbers/likelihood.hpp"
 
-#include "lang/reopen.hpp"
+#include "lang/edit/reopen.hpp"
 #include "runtime/figures.hpp"
 #include "synth/emission.hpp"
 #include "synth/learner.hpp"

@@ -3,7 +3,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "lang/files.hpp"
+#include "lang/syntax/files.hpp"
 #include "tests/support/testing.hpp"
 
 namespace pilot::test {

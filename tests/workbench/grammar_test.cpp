@@ -3,7 +3,7 @@
 #include <regex>
 
 #include "lang/check/builtins.hpp"
-#include "lang/files.hpp"
+#include "lang/syntax/files.hpp"
 #include "tests/support/testing.hpp"
 
 namespace pilot::test {
@@ -36,12 +36,13 @@ std::vector<std::string> words_in(const std::string& file, const std::string& pa
 }  // namespace
 
 TEST_CASE("the editor grammar marks every keyword, built-in and family") {
-  for (const std::string& word : words_in("lang/grammar.hpp", R"re(Begins<"(\w+)")re")) {
+  for (const std::string& word : words_in("lang/syntax/grammar.hpp", R"re(Begins<"(\w+)")re")) {
     INFO(word);
     CHECK(scope_at_start(word + " x") == "keyword.other.statement.pilot");
     CHECK(scope_at_start(word + " > 1", "let y = ") == "none");
   }
-  for (const std::string& word : words_in("lang/grammar.hpp", R"re((?:Key|Word)<"(\w+)")re")) {
+  for (const std::string& word :
+       words_in("lang/syntax/grammar.hpp", R"re((?:Key|Word)<"(\w+)")re")) {
     INFO(word);
     CHECK(scope_at_start(word + " x", "y ") != "none");
     CHECK((scope_at_start(word + " > 1", "y ") != "none") == is_reserved(word));

@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "lang/diagnostic.hpp"
+#include "lang/syntax/diagnostic.hpp"
 
 namespace pilot {
 

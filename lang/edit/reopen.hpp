@@ -1,7 +1,7 @@
 // Turns a policy back into a sketch that starts from what the policy says.
 #pragma once
 
-#include "lang/syntax.hpp"
+#include "lang/syntax/syntax.hpp"
 
 namespace pilot {
 

@@ -1,4 +1,4 @@
-#include "lang/link.hpp"
+#include "lang/check/link.hpp"
 
 #include <fmt/core.h>
 
@@ -7,7 +7,7 @@
 #include <map>
 #include <set>
 
-#include "lang/limits.hpp"
+#include "lang/syntax/limits.hpp"
 
 namespace pilot {
 namespace {

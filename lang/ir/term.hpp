@@ -1,7 +1,7 @@
 // Formulas over a graph in ordinary notation, and the logic of independent draws.
 #pragma once
 
-#include "lang/graph.hpp"
+#include "lang/ir/graph.hpp"
 
 namespace pilot {
 

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <stdexcept>
 
-#include "lang/graph.hpp"
+#include "lang/ir/graph.hpp"
 
 namespace pilot {
 

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "lang/diagnostic.hpp"
+#include "lang/syntax/diagnostic.hpp"
 
 namespace pilot {
 

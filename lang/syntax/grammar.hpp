@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <tao/pegtl.hpp>
 
-#include "lang/syntax.hpp"
+#include "lang/syntax/syntax.hpp"
 
 namespace pilot::grammar {
 

@@ -1,7 +1,7 @@
 // The canonical layout of a program.
 #include <fmt/format.h>
 
-#include "lang/syntax.hpp"
+#include "lang/syntax/syntax.hpp"
 
 namespace pilot {
 namespace {

@@ -21,7 +21,7 @@ enum class Op : uint8_t {
   Noise,   // a fresh uniform draw in (0, 1); only simulation reads it
   First,   // 1 on an episode's first frame
 
-  // Of the present frame only; lang/arithmetic.hpp defines each.
+  // Of the present frame only; lang/ir/arithmetic.hpp defines each.
   Output,  // its argument, marked as output number `value`, which simulation replaces
   Neg,
   Abs,

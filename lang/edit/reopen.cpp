@@ -1,8 +1,8 @@
-#include "lang/reopen.hpp"
+#include "lang/edit/reopen.hpp"
 
 #include <algorithm>
 
-#include "lang/link.hpp"
+#include "lang/check/link.hpp"
 
 namespace pilot {
 namespace {

@@ -1,4 +1,4 @@
-#include "lang/files.hpp"
+#include "lang/syntax/files.hpp"
 
 #include <fmt/core.h>
 #include <unistd.h>
@@ -11,7 +11,7 @@
 #include <random>
 #include <system_error>
 
-#include "lang/diagnostic.hpp"
+#include "lang/syntax/diagnostic.hpp"
 
 namespace pilot {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "lang/syntax.hpp"
+#include "lang/syntax/syntax.hpp"
 
 namespace pilot {
 

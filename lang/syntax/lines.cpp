@@ -1,4 +1,4 @@
-#include "lang/lines.hpp"
+#include "lang/syntax/lines.hpp"
 
 #include <algorithm>
 #include <cctype>

@@ -4,7 +4,7 @@
 #include <map>
 #include <span>
 
-#include "lang/graph.hpp"
+#include "lang/ir/graph.hpp"
 
 namespace pilot {
 

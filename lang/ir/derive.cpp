@@ -1,8 +1,8 @@
-#include "lang/derive.hpp"
+#include "lang/ir/derive.hpp"
 
 #include <optional>
 
-#include "lang/term.hpp"
+#include "lang/ir/term.hpp"
 
 namespace pilot {
 namespace {

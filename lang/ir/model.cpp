@@ -1,4 +1,4 @@
-#include "lang/model.hpp"
+#include "lang/ir/model.hpp"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "lang/unit.hpp"
+#include "lang/ir/unit.hpp"
 
 #include <fmt/core.h>
 

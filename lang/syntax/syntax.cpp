@@ -1,4 +1,4 @@
-#include "lang/syntax.hpp"
+#include "lang/syntax/syntax.hpp"
 
 #include <fmt/core.h>
 

@@ -4,10 +4,10 @@
 #include <charconv>
 #include <utility>
 
-#include "lang/files.hpp"
-#include "lang/grammar.hpp"
-#include "lang/limits.hpp"
-#include "lang/lines.hpp"
+#include "lang/syntax/files.hpp"
+#include "lang/syntax/grammar.hpp"
+#include "lang/syntax/limits.hpp"
+#include "lang/syntax/lines.hpp"
 
 namespace pilot {
 namespace {

@@ -1,9 +1,9 @@
-#include "lang/graph.hpp"
+#include "lang/ir/graph.hpp"
 
 #include <algorithm>
 #include <bit>
 
-#include "lang/arithmetic.hpp"
+#include "lang/ir/arithmetic.hpp"
 
 namespace pilot {
 

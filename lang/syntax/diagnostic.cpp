@@ -1,4 +1,4 @@
-#include "lang/diagnostic.hpp"
+#include "lang/syntax/diagnostic.hpp"
 
 #include <fmt/core.h>
 

@@ -7,10 +7,10 @@
 #include <string>
 #include <vector>
 
-#include "lang/graph.hpp"
-#include "lang/limits.hpp"
-#include "lang/syntax.hpp"
-#include "lang/unit.hpp"
+#include "lang/ir/graph.hpp"
+#include "lang/ir/unit.hpp"
+#include "lang/syntax/limits.hpp"
+#include "lang/syntax/syntax.hpp"
 
 namespace pilot {
 

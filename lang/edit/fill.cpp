@@ -1,4 +1,4 @@
-#include "lang/fill.hpp"
+#include "lang/edit/fill.hpp"
 
 #include <fmt/format.h>
 
