@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "lang/c/emit.hpp"
+#include "runtime/data/load.hpp"
 #include "runtime/export/library.hpp"
-#include "runtime/load.hpp"
 
 namespace {
 

@@ -5,7 +5,7 @@
 #include <chrono>
 #include <cmath>
 
-#include "runtime/chain.hpp"
+#include "runtime/infer/chain.hpp"
 #include "synth/random.hpp"
 #include "synth/score/shapes.hpp"
 

@@ -13,8 +13,8 @@
 #include <fstream>
 #include <random>
 
-#include "runtime/load.hpp"
-#include "runtime/survey.hpp"
+#include "runtime/data/load.hpp"
+#include "runtime/data/survey.hpp"
 
 namespace {
 

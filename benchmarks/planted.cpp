@@ -9,7 +9,7 @@
 #include <set>
 
 #include "benchmarks/support/ablation.hpp"
-#include "runtime/figures.hpp"
+#include "runtime/metrics/figures.hpp"
 #include "synth/synthesize.hpp"
 
 using namespace pilot;

@@ -8,8 +8,8 @@
 #include <filesystem>
 
 #include "benchmarks/support/ablation.hpp"
-#include "runtime/figures.hpp"
-#include "runtime/load.hpp"
+#include "runtime/data/load.hpp"
+#include "runtime/metrics/figures.hpp"
 #include "synth/synthesize.hpp"
 
 using namespace pilot;

@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
 #include "cli/json.hpp"
-#include "runtime/load.hpp"
+#include "runtime/data/load.hpp"
 #include "synth/space/sketches.hpp"
 
 namespace pilot::cli {

@@ -6,7 +6,7 @@
 #include <system_error>
 
 #include "lang/syntax/files.hpp"
-#include "runtime/load.hpp"
+#include "runtime/data/load.hpp"
 
 namespace pilot::cli {
 

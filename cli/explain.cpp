@@ -5,8 +5,8 @@
 
 #include "cli/json.hpp"
 #include "cli/wording.hpp"
-#include "runtime/csv/text.hpp"
-#include "runtime/load.hpp"
+#include "runtime/data/csv/text.hpp"
+#include "runtime/data/load.hpp"
 #include "synth/explain/moment.hpp"
 
 namespace pilot::cli {

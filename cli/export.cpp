@@ -5,8 +5,8 @@
 
 #include "cli/json.hpp"
 #include "lang/c/emit.hpp"
+#include "runtime/data/load.hpp"
 #include "runtime/export/verify.hpp"
-#include "runtime/load.hpp"
 
 namespace pilot::cli {
 namespace {

@@ -5,7 +5,7 @@
 #include "cli/command.hpp"
 #include "lang/syntax/files.hpp"
 #include "lang/syntax/limits.hpp"
-#include "runtime/load.hpp"
+#include "runtime/data/load.hpp"
 #include "runtime/starter.hpp"
 
 namespace pilot::cli {

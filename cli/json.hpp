@@ -4,7 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/command.hpp"
-#include "runtime/figures.hpp"
+#include "runtime/metrics/figures.hpp"
 
 namespace pilot::cli {
 

@@ -1,7 +1,7 @@
 #include "cli/command.hpp"
 #include "cli/report/page.hpp"
-#include "runtime/load.hpp"
-#include "runtime/scene.hpp"
+#include "runtime/data/load.hpp"
+#include "runtime/simulate/scene.hpp"
 
 namespace pilot::cli {
 namespace {

@@ -1,8 +1,8 @@
 #include <map>
 
 #include "cli/command.hpp"
-#include "runtime/decisions.hpp"
-#include "runtime/load.hpp"
+#include "runtime/data/load.hpp"
+#include "runtime/infer/decisions.hpp"
 
 namespace pilot::cli {
 namespace {

@@ -5,9 +5,9 @@
 #include "cli/command.hpp"
 #include "cli/report/heat_map.hpp"
 #include "cli/simulate_figures.hpp"
-#include "runtime/load.hpp"
-#include "runtime/parallel.hpp"
-#include "runtime/scene.hpp"
+#include "runtime/data/load.hpp"
+#include "runtime/eval/parallel.hpp"
+#include "runtime/simulate/scene.hpp"
 
 namespace pilot::cli {
 namespace {

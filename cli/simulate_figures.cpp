@@ -6,9 +6,9 @@
 #include <cmath>
 
 #include "cli/json.hpp"
-#include "runtime/horizon.hpp"
-#include "runtime/load.hpp"
-#include "runtime/scene.hpp"
+#include "runtime/data/load.hpp"
+#include "runtime/metrics/horizon.hpp"
+#include "runtime/simulate/scene.hpp"
 #include "synth/baselines.hpp"
 
 namespace pilot::cli {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "runtime/simulate.hpp"
+#include "runtime/simulate/simulate.hpp"
 
 namespace pilot::cli {
 

@@ -9,8 +9,8 @@
 #include "cli/summary.hpp"
 #include "lang/c/emit.hpp"
 #include "lang/edit/reopen.hpp"
-#include "runtime/load.hpp"
-#include "runtime/parallel.hpp"
+#include "runtime/data/load.hpp"
+#include "runtime/eval/parallel.hpp"
 
 namespace pilot::cli {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "runtime/figures.hpp"
+#include "runtime/metrics/figures.hpp"
 
 namespace pilot {
 

@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "lang/ir/model.hpp"
-#include "runtime/table.hpp"
+#include "runtime/data/table.hpp"
 
 namespace pilot {
 

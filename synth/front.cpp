@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "lang/edit/reopen.hpp"
-#include "runtime/figures.hpp"
+#include "runtime/metrics/figures.hpp"
 #include "synth/learner.hpp"
 #include "synth/numbers/start.hpp"
 

@@ -5,8 +5,8 @@
 
 #include "lang/check/statements.hpp"
 #include "lang/edit/fill.hpp"
-#include "runtime/figures.hpp"
-#include "runtime/parallel.hpp"
+#include "runtime/eval/parallel.hpp"
+#include "runtime/metrics/figures.hpp"
 #include "synth/numbers/fit.hpp"
 #include "synth/numbers/start.hpp"
 #include "synth/space/sketches.hpp"

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "lang/ir/model.hpp"
-#include "runtime/table.hpp"
+#include "runtime/data/table.hpp"
 #include "synth/settings.hpp"
 
 namespace pilot {

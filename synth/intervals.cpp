@@ -3,7 +3,7 @@
 #include <Eigen/Eigenvalues>
 #include <cmath>
 
-#include "runtime/parallel.hpp"
+#include "runtime/eval/parallel.hpp"
 #include "synth/numbers/fit.hpp"
 #include "synth/numbers/start.hpp"
 

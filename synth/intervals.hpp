@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "lang/ir/model.hpp"
-#include "runtime/table.hpp"
+#include "runtime/data/table.hpp"
 
 namespace pilot {
 

@@ -7,8 +7,8 @@
 #include <numeric>
 
 #include "lang/check/statements.hpp"
-#include "runtime/figures.hpp"
-#include "runtime/replay.hpp"
+#include "runtime/infer/replay.hpp"
+#include "runtime/metrics/figures.hpp"
 #include "synth/emission.hpp"
 #include "synth/numbers/fit.hpp"
 #include "synth/numbers/start.hpp"

@@ -6,8 +6,8 @@
 #include <chrono>
 #include <cmath>
 
-#include "runtime/load.hpp"
-#include "runtime/replay.hpp"
+#include "runtime/data/load.hpp"
+#include "runtime/infer/replay.hpp"
 #include "synth/inner_holes.hpp"
 #include "synth/learner.hpp"
 #include "synth/numbers/fit.hpp"

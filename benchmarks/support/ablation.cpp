@@ -4,7 +4,7 @@
 #include <numeric>
 
 #include "lang/syntax/diagnostic.hpp"
-#include "runtime/evaluate.hpp"
+#include "runtime/eval/evaluate.hpp"
 
 namespace pilot::bench {
 namespace {

@@ -6,8 +6,8 @@
 #include <cmath>
 #include <numbers>
 
-#include "runtime/evaluate.hpp"
-#include "runtime/replay.hpp"
+#include "runtime/eval/evaluate.hpp"
+#include "runtime/infer/replay.hpp"
 #include "synth/random.hpp"
 #include "synth/space/statistics.hpp"
 

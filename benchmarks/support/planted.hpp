@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "runtime/table.hpp"
+#include "runtime/data/table.hpp"
 
 namespace pilot::bench {
 

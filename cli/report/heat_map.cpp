@@ -6,8 +6,8 @@
 #include <cmath>
 
 #include "cli/report/picture.hpp"
-#include "runtime/heat.hpp"
-#include "runtime/parallel.hpp"
+#include "runtime/eval/parallel.hpp"
+#include "runtime/simulate/heat.hpp"
 
 namespace pilot::cli {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "runtime/simulate.hpp"
+#include "runtime/simulate/simulate.hpp"
 
 namespace pilot::cli {
 
@@ -16,8 +16,8 @@ struct PictureOptions {
 bool has_point(const Model& policy);
 
 // Where the rollouts put that point during the stretch, with the objects and the recorded points.
-// A whole episode is {episode.begin, episode.end}. Call read_object_columns (runtime/scene.hpp)
-// before loading the table to see the objects that no rule needs, too.
+// A whole episode is {episode.begin, episode.end}. Call read_object_columns
+// (runtime/simulate/scene.hpp) before loading the table to see the objects that no rule needs, too.
 std::string heat_map_png(const Model& policy, const Table& table, Stretch stretch,
                          const PictureOptions& options = {});
 

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "runtime/csv/text.hpp"
+#include "runtime/data/csv/text.hpp"
 
 namespace pilot::cli {
 

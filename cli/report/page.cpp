@@ -12,7 +12,7 @@
 #include "cli/report/style.hpp"
 #include "cli/report/timelines.hpp"
 #include "cli/wording.hpp"
-#include "runtime/parallel.hpp"
+#include "runtime/eval/parallel.hpp"
 #include "synth/assessment.hpp"
 #include "synth/explain/timeline.hpp"
 

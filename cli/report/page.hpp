@@ -5,7 +5,7 @@
 
 #include "lang/ir/model.hpp"
 #include "lang/syntax/diagnostic.hpp"
-#include "runtime/table.hpp"
+#include "runtime/data/table.hpp"
 
 namespace pilot::cli {
 

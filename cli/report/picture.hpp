@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "runtime/scene.hpp"
+#include "runtime/simulate/scene.hpp"
 
 namespace pilot::cli {
 

@@ -9,8 +9,8 @@
 
 #include "examples/gaze/traffic.hpp"
 #include "lang/syntax/files.hpp"
-#include "runtime/parallel.hpp"
-#include "runtime/simulate.hpp"
+#include "runtime/eval/parallel.hpp"
+#include "runtime/simulate/simulate.hpp"
 
 namespace gaze {
 namespace {

@@ -1,5 +1,6 @@
 // The small C functions that a header holds only if its policy calls them. They repeat, operation
-// for operation, lang/ir/arithmetic.hpp and runtime/memory.hpp; weights are runtime/wide.hpp.
+// for operation, lang/ir/arithmetic.hpp and runtime/eval/memory.hpp; weights are
+// runtime/infer/wide.hpp.
 #include "lang/c/templates.hpp"
 
 namespace pilot::c::templates {

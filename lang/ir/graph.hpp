@@ -53,7 +53,7 @@ enum class Op : uint8_t {
   NotEqual,
   Select,
 
-  // Over time; runtime/memory.hpp defines each. `value` is the number of frames.
+  // Over time; runtime/eval/memory.hpp defines each. `value` is the number of frames.
   Lag,
   Mean,
   Highest,

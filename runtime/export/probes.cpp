@@ -10,8 +10,8 @@
 #include <optional>
 #include <utility>
 
-#include "runtime/evaluate.hpp"
-#include "runtime/parallel.hpp"
+#include "runtime/eval/evaluate.hpp"
+#include "runtime/eval/parallel.hpp"
 
 namespace pilot {
 namespace {

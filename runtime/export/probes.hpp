@@ -2,7 +2,7 @@
 #pragma once
 
 #include "lang/ir/model.hpp"
-#include "runtime/table.hpp"
+#include "runtime/data/table.hpp"
 
 namespace pilot {
 

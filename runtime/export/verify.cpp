@@ -6,8 +6,8 @@
 #include <cmath>
 
 #include "lang/c/emit.hpp"
+#include "runtime/eval/parallel.hpp"
 #include "runtime/export/probes.hpp"
-#include "runtime/parallel.hpp"
 
 namespace pilot {
 namespace {

@@ -6,8 +6,8 @@
 
 #include "lang/ir/model.hpp"
 #include "runtime/export/library.hpp"
-#include "runtime/replay.hpp"
-#include "runtime/transition.hpp"
+#include "runtime/infer/replay.hpp"
+#include "runtime/infer/transition.hpp"
 
 namespace pilot {
 

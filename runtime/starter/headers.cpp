@@ -7,7 +7,7 @@
 
 #include "lang/ir/unit.hpp"
 #include "lang/syntax/syntax.hpp"
-#include "runtime/csv/text.hpp"
+#include "runtime/data/csv/text.hpp"
 
 namespace pilot::starter {
 namespace {

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "runtime/table.hpp"
+#include "runtime/data/table.hpp"
 
 namespace pilot::starter {
 

@@ -7,9 +7,9 @@
 #include <cmath>
 #include <map>
 
-#include "runtime/csv/text.hpp"
-#include "runtime/csv/values.hpp"
-#include "runtime/load.hpp"
+#include "runtime/data/csv/text.hpp"
+#include "runtime/data/csv/values.hpp"
+#include "runtime/data/load.hpp"
 #include "runtime/starter/levels.hpp"
 
 namespace pilot::starter {

@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
+#include "runtime/data/survey.hpp"
 #include "runtime/starter.hpp"
 #include "runtime/starter/headers.hpp"
-#include "runtime/survey.hpp"
 
 namespace pilot::starter {
 

@@ -9,8 +9,8 @@
 #include <memory>
 
 #include "lang/syntax/syntax.hpp"
-#include "runtime/csv/text.hpp"
-#include "runtime/load.hpp"
+#include "runtime/data/csv/text.hpp"
+#include "runtime/data/load.hpp"
 #include "runtime/starter/plan.hpp"
 
 namespace pilot {

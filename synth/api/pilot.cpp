@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "lang/c/emit.hpp"
-#include "runtime/figures.hpp"
-#include "runtime/parallel.hpp"
+#include "runtime/eval/parallel.hpp"
+#include "runtime/metrics/figures.hpp"
 #include "synth/api/recordings.hpp"
 #include "synth/synthesize.hpp"
 

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <set>
 
-#include "runtime/csv/clock.hpp"
+#include "runtime/data/csv/clock.hpp"
 
 namespace pilot {
 namespace {

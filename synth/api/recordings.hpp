@@ -2,7 +2,7 @@
 #pragma once
 
 #include "pilot/pilot.hpp"
-#include "runtime/load.hpp"
+#include "runtime/data/load.hpp"
 
 namespace pilot {
 

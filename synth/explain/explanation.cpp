@@ -6,9 +6,9 @@
 #include <numeric>
 
 #include "lang/edit/reopen.hpp"
-#include "runtime/evaluate.hpp"
-#include "runtime/figures.hpp"
-#include "runtime/parallel.hpp"
+#include "runtime/eval/evaluate.hpp"
+#include "runtime/eval/parallel.hpp"
+#include "runtime/metrics/figures.hpp"
 
 namespace pilot {
 namespace {

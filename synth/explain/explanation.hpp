@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "runtime/replay.hpp"
+#include "runtime/infer/replay.hpp"
 #include "synth/intervals.hpp"
 
 namespace pilot {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "runtime/evaluate.hpp"
-#include "runtime/replay.hpp"
+#include "runtime/eval/evaluate.hpp"
+#include "runtime/infer/replay.hpp"
 
 namespace pilot {
 namespace {

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "runtime/evaluate.hpp"
+#include "runtime/eval/evaluate.hpp"
 
 namespace pilot {
 

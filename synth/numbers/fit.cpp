@@ -6,7 +6,7 @@
 #include <cmath>
 #include <utility>
 
-#include "runtime/figures.hpp"
+#include "runtime/metrics/figures.hpp"
 #include "synth/score/price.hpp"
 
 namespace pilot {

@@ -6,9 +6,9 @@
 #include <set>
 
 #include "lang/ir/derive.hpp"
-#include "runtime/chain.hpp"
-#include "runtime/parallel.hpp"
-#include "runtime/replay.hpp"
+#include "runtime/eval/parallel.hpp"
+#include "runtime/infer/chain.hpp"
+#include "runtime/infer/replay.hpp"
 #include "synth/emission.hpp"
 
 namespace pilot {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "lang/ir/model.hpp"
-#include "runtime/evaluate.hpp"
+#include "runtime/eval/evaluate.hpp"
 
 namespace pilot {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "runtime/figures.hpp"
-#include "runtime/parallel.hpp"
+#include "runtime/eval/parallel.hpp"
+#include "runtime/metrics/figures.hpp"
 #include "synth/numbers/fit.hpp"
 #include "synth/random.hpp"
 

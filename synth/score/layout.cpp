@@ -4,9 +4,9 @@
 #include <map>
 #include <queue>
 
-#include "runtime/evaluate.hpp"
-#include "runtime/parallel.hpp"
-#include "runtime/replay.hpp"
+#include "runtime/eval/evaluate.hpp"
+#include "runtime/eval/parallel.hpp"
+#include "runtime/infer/replay.hpp"
 #include "synth/emission.hpp"
 
 namespace pilot {

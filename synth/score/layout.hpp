@@ -5,8 +5,8 @@
 
 #include "jit/kernel.hpp"
 #include "lang/ir/model.hpp"
-#include "runtime/chain.hpp"
-#include "runtime/table.hpp"
+#include "runtime/data/table.hpp"
+#include "runtime/infer/chain.hpp"
 
 namespace pilot {
 

@@ -5,8 +5,8 @@
 #include <deque>
 #include <numeric>
 
-#include "runtime/figures.hpp"
-#include "runtime/parallel.hpp"
+#include "runtime/eval/parallel.hpp"
+#include "runtime/metrics/figures.hpp"
 #include "synth/score/tuning.hpp"
 
 namespace pilot {

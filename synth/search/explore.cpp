@@ -1,7 +1,7 @@
 // The outer loop of the search: a stream of trials, each of which starts from one of the elite.
 #include <algorithm>
 
-#include "runtime/parallel.hpp"
+#include "runtime/eval/parallel.hpp"
 #include "synth/search/elite.hpp"
 #include "synth/search/search.hpp"
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "runtime/figures.hpp"
+#include "runtime/metrics/figures.hpp"
 #include "synth/score/tuning.hpp"
 
 namespace pilot {

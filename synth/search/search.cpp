@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "runtime/parallel.hpp"
+#include "runtime/eval/parallel.hpp"
 
 #include "synth/space/mutations.hpp"
 

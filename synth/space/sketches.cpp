@@ -5,7 +5,7 @@
 #include <unordered_set>
 
 #include "lang/check/statements.hpp"
-#include "runtime/parallel.hpp"
+#include "runtime/eval/parallel.hpp"
 
 namespace pilot {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "runtime/evaluate.hpp"
+#include "runtime/eval/evaluate.hpp"
 
 namespace pilot {
 

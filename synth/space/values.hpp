@@ -9,7 +9,7 @@
 #include <unordered_map>
 
 #include "jit/kernel.hpp"
-#include "runtime/table.hpp"
+#include "runtime/data/table.hpp"
 #include "synth/space/feature.hpp"
 
 namespace pilot {

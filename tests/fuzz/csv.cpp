@@ -6,10 +6,10 @@
 #include <cmath>
 #include <cstdint>
 
-#include "runtime/csv/short_number.hpp"
-#include "runtime/csv/split.hpp"
-#include "runtime/load.hpp"
-#include "runtime/survey.hpp"
+#include "runtime/data/csv/short_number.hpp"
+#include "runtime/data/csv/split.hpp"
+#include "runtime/data/load.hpp"
+#include "runtime/data/survey.hpp"
 #include "tests/fuzz/require.hpp"
 
 namespace {

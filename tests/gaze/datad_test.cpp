@@ -5,8 +5,8 @@
 #include <nlohmann/json.hpp>
 #include <sstream>
 
-#include "runtime/evaluate.hpp"
-#include "runtime/load.hpp"
+#include "runtime/data/load.hpp"
+#include "runtime/eval/evaluate.hpp"
 #include "tests/support/testing.hpp"
 
 namespace pilot::test {

@@ -1,11 +1,11 @@
 // Figures by horizon, heat maps and scenes, against values that follow from their definitions.
-#include "runtime/horizon.hpp"
+#include "runtime/metrics/horizon.hpp"
 
 #include <cmath>
 #include <numbers>
 
-#include "runtime/heat.hpp"
-#include "runtime/parallel.hpp"
+#include "runtime/eval/parallel.hpp"
+#include "runtime/simulate/heat.hpp"
 #include "tests/support/testing.hpp"
 
 namespace pilot::test {

@@ -1,12 +1,12 @@
 // Rollouts: each family's draws, the rules' rates, feedback, and where a rollout starts.
-#include "runtime/simulate.hpp"
+#include "runtime/simulate/simulate.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <numbers>
 
-#include "runtime/evaluate.hpp"
-#include "runtime/parallel.hpp"
+#include "runtime/eval/evaluate.hpp"
+#include "runtime/eval/parallel.hpp"
 #include "tests/support/testing.hpp"
 
 namespace pilot::test {

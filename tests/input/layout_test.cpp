@@ -1,5 +1,5 @@
 // Separators, headers, quotes and rows, as people and programs write them.
-#include "runtime/csv/split.hpp"
+#include "runtime/data/csv/split.hpp"
 #include "tests/input/reading.hpp"
 
 namespace pilot::test {

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <utility>
 
-#include "runtime/load.hpp"
+#include "runtime/data/load.hpp"
 #include "tests/support/testing.hpp"
 
 namespace pilot::test {

@@ -1,5 +1,5 @@
 // What a survey says about columns.
-#include "runtime/survey.hpp"
+#include "runtime/data/survey.hpp"
 
 #include <fmt/core.h>
 

@@ -3,7 +3,7 @@
 
 #include <cmath>
 
-#include "runtime/evaluate.hpp"
+#include "runtime/eval/evaluate.hpp"
 #include "tests/support/testing.hpp"
 
 namespace pilot::test {

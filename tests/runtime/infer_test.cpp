@@ -4,7 +4,7 @@
 #include <cmath>
 #include <random>
 
-#include "runtime/figures.hpp"
+#include "runtime/metrics/figures.hpp"
 #include "tests/support/testing.hpp"
 
 namespace pilot::test {

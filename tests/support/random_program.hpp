@@ -5,7 +5,7 @@
 #include <string>
 
 #include "lang/ir/model.hpp"
-#include "runtime/table.hpp"
+#include "runtime/data/table.hpp"
 
 namespace pilot::test {
 

@@ -13,7 +13,7 @@ using Catch::Approx;
 #include <vector>
 
 #include "lang/ir/model.hpp"
-#include "runtime/table.hpp"
+#include "runtime/data/table.hpp"
 
 namespace pilot::test {
 

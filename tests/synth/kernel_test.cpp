@@ -1,6 +1,6 @@
 #include <numeric>
 
-#include "runtime/replay.hpp"
+#include "runtime/infer/replay.hpp"
 #include "synth/score/shapes.hpp"
 #include "tests/synth/bench.hpp"
 

@@ -1,7 +1,7 @@
 #include "synth/numbers/likelihood.hpp"
 
 #include "lang/edit/reopen.hpp"
-#include "runtime/figures.hpp"
+#include "runtime/metrics/figures.hpp"
 #include "synth/emission.hpp"
 #include "synth/learner.hpp"
 #include "tests/support/random_program.hpp"

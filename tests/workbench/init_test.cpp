@@ -3,7 +3,7 @@
 
 #include <random>
 
-#include "runtime/load.hpp"
+#include "runtime/data/load.hpp"
 #include "runtime/starter.hpp"
 #include "runtime/starter/headers.hpp"
 #include "tests/support/testing.hpp"

@@ -1,0 +1,30 @@
+// From the files and folders that a user names to the table that a model needs.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "lang/ir/model.hpp"
+#include "runtime/data/table.hpp"
+
+namespace pilot {
+
+struct LoadOptions {
+  std::string label;              // the label column, in place of the program's
+  bool labels = true;             // false: no label is read
+  bool outputs_optional = false;  // an absent output column is all missing, with a warning
+  Warn warn = [](const std::string&) {};
+};
+
+// Each folder replaced by the data files below it, in natural order. "-" is standard input.
+std::vector<std::string> data_files(std::span<const std::string> paths);
+
+// Throws UserError, naming file, line, column and cause. Checks the clock against `every`.
+Table load(const Model& model, std::span<const std::string> paths, const LoadOptions& options = {});
+
+// The median time from frame to frame, in the clock's unit; none without a clock or two frames.
+std::optional<double> median_step(const Model& model, const Table& table);
+
+}  // namespace pilot

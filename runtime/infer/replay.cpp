@@ -1,0 +1,88 @@
+#include "runtime/infer/replay.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "runtime/eval/evaluate.hpp"
+
+namespace pilot {
+
+void check_outputs(const Model& model, const Table& table) {
+  for (const Output& output : model.outputs) {
+    if (output.observations.empty()) continue;
+    std::vector<NodeId> roots{output.value};
+    for (const Observation& law : output.observations) roots.push_back(law.in_support);
+    std::vector<std::pair<size_t, double>> faults(piece_count(table), {SIZE_MAX, 0});
+    evaluate_blocks(
+        model.graph, roots, table, {}, [&](size_t piece, size_t begin, size_t frames, auto values) {
+          for (size_t i = 0; i < frames && faults[piece].first == SIZE_MAX; ++i) {
+            const auto supports = [&](const double* flag) { return flag[i] != 0; };
+            if (std::isnan(values[0][i]) || std::ranges::any_of(values.subspan(1), supports))
+              continue;
+            faults[piece] = {begin + i, values[0][i]};
+          }
+        });
+    const auto [frame, value] = std::ranges::min(faults);
+    if (frame == SIZE_MAX) continue;
+    const std::string& family = output.observations[0].family;
+    throw UserError(
+        table.place(frame),
+        fmt::format("`{}` is {}, which `{}` cannot produce{}", output.name, value, family,
+                    family == "gamma" && value == 0
+                        ? "; `gamma(mean, sd, zero_chance)` allows exact zeros"
+                        : ""));
+  }
+}
+
+std::vector<double> first_probabilities(const Model& model, std::span<const double> parameters) {
+  std::vector<double> first;
+  for (const NodeId id : model.first) {
+    const Node& node = model.graph[id];
+    first.push_back(node.op == Op::Param ? parameters[node.index()] : node.value);
+  }
+  const double total = std::accumulate(first.begin(), first.end(), 0.0);
+  for (double& p : first) p /= total;
+  return first;
+}
+
+Replay replay(const Model& model, const Table& table, std::span<const double> parameters) {
+  check_outputs(model, table);
+  std::vector<NodeId> roots;
+  for (const Rule& rule : model.rules) roots.insert(roots.end(), {rule.fires.p, rule.fires.q});
+  roots.insert(roots.end(), model.evidence.begin(), model.evidence.end());
+  std::vector<Series> columns = evaluate(model.graph, roots, table, parameters);
+
+  Replay result{.first = first_probabilities(model, parameters)};
+  for (size_t i = 0; i < columns.size(); ++i) {
+    auto& group = i >= 2 * model.rules.size() ? result.evidence
+                  : i % 2 == 0                ? result.fires
+                                              : result.passes;
+    group.push_back(std::move(columns[i]));
+  }
+  return result;
+}
+
+size_t Beliefs::likeliest(size_t frame) const {
+  return static_cast<size_t>(std::ranges::max_element(at(frame)) - at(frame).begin());
+}
+
+std::optional<size_t> deciding_rule(const Model& model, const Replay& replay, size_t frame,
+                                    size_t from, size_t to) {
+  std::optional<size_t> best;
+  double most = 0;
+  double reach = 1;
+  for (size_t i = 0; i < model.rules.size(); ++i) {
+    if (model.rules[i].from != from) continue;
+    if (const double p = reach * replay.fires[i][frame]; model.rules[i].to == to && p > most) {
+      most = p;
+      best = i;
+    }
+    reach *= replay.passes[i][frame];
+  }
+  return from == to && reach >= most ? std::nullopt : best;
+}
+
+}  // namespace pilot

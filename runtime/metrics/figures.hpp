@@ -1,0 +1,43 @@
+// How well a policy explains a table. docs/figures.md defines each figure.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "runtime/infer/replay.hpp"
+
+namespace pilot {
+
+// A figure that has no meaning is absent. One that is not finite comes with a warning.
+struct Figures {
+  size_t frames = 0;
+  size_t labelled_frames = 0;
+  bool one_step_ahead = false;
+  std::optional<double> log_likelihood;
+  std::optional<double> policy_log_likelihood;
+  std::optional<double> policy_accuracy;
+  std::optional<double> accuracy;
+  std::optional<double> decoded_accuracy;
+  std::vector<std::pair<std::string, double>> kappa;
+  std::vector<std::vector<size_t>> confusion;  // [label][likeliest action of the rules alone]
+  std::vector<std::string> warnings;
+
+  // Those of the five means that are present, by name.
+  std::vector<std::pair<std::string, double>> means() const;
+};
+
+Figures figures(const Model& model, const Table& table, const Replay& replay);
+
+// The probability that learning grants a switch which the rules make impossible.
+inline constexpr double impossible_switch = 1e-12;
+
+// The total log-likelihood of the outputs and the labels together, which learning maximizes. A
+// labelled switch that the rules make impossible costs that fixed penalty.
+double joint_log_likelihood(const Model& model, const Table& table, const Replay& replay);
+// The same, if one rule fired at a constant rate instead.
+double joint_log_likelihood(const Model& model, const Table& table, const Replay& replay,
+                            size_t rule, double rate);
+
+}  // namespace pilot

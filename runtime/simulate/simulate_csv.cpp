@@ -1,0 +1,69 @@
+// What `pilot simulate` writes: every rollout's draws, as CSV.
+#include <fmt/compile.h>
+
+#include <cmath>
+#include <utility>
+
+#include "runtime/eval/parallel.hpp"
+#include "runtime/infer/decisions.hpp"
+#include "runtime/simulate/simulate.hpp"
+
+namespace pilot {
+namespace {
+
+constexpr size_t most_rows = 20'000'000;
+
+// The rows of some rollouts, a text for each.
+void write_rows(const Model& model, const Episode& episode, const std::string& name,
+                const Draws& draws, std::string* texts) {
+  fmt::memory_buffer row;
+  for (size_t lane = 0; lane < draws.actions.size(); ++lane) {
+    row.clear();
+    fmt::format_to(fmt::appender(row), FMT_COMPILE("{},{},{},{}"), name, draws.first_rollout + lane,
+                   draws.frame - episode.begin, model.actions[draws.actions[lane]].name);
+    for (const double* output : draws.outputs) {
+      row.push_back(',');
+      if (!std::isnan(output[lane]))
+        fmt::format_to(fmt::appender(row), FMT_COMPILE("{}"), output[lane]);
+    }
+    row.push_back('\n');
+    texts[lane].append(row.data(), row.size());
+  }
+}
+
+}  // namespace
+
+std::string rollouts_csv(const Model& model, const Table& table, std::span<const Stretch> stretches,
+                         size_t rollouts, uint64_t seed) {
+  size_t frames = 0;
+  for (const Stretch& stretch : stretches) frames += stretch.frames();
+  if (frames > most_rows / rollouts) {
+    throw UserError(fmt::format("{} rollouts of {} frames are over the limit of {} rows", rollouts,
+                                frames, most_rows));
+  }
+
+  const Simulator simulator(model, table, seed);
+  const size_t batch = simulator.batch_size();
+  const size_t batches = (rollouts + batch - 1) / batch;
+  std::vector<std::string> texts(stretches.size() * rollouts);
+  parallel_for(stretches.size() * batches, [&](size_t job) {
+    const Stretch stretch = stretches[job / batches];
+    const size_t first = job % batches * batch;
+    const Episode& episode = table.episode_of(stretch.begin);
+    const std::string name = csv_cell(episode.name);
+    simulator.run(stretch, first, std::min(batch, rollouts - first), [&](const Draws& draws) {
+      write_rows(model, episode, name, draws, &texts[job / batches * rollouts + first]);
+    });
+  });
+
+  std::string csv = "episode,rollout,frame,action";
+  for (const size_t i : drawn_outputs(model)) csv += "," + model.outputs[i].name;
+  csv += '\n';
+  size_t size = csv.size();
+  for (const std::string& text : texts) size += text.size();
+  csv.reserve(size);
+  for (std::string& text : texts) csv += std::exchange(text, {});
+  return csv;
+}
+
+}  // namespace pilot
