@@ -6,8 +6,8 @@
 #include <cmath>
 
 #include "runtime/infer/chain.hpp"
+#include "synth/objective/shapes.hpp"
 #include "synth/random.hpp"
-#include "synth/score/shapes.hpp"
 
 using namespace pilot;
 

@@ -2,7 +2,7 @@
 
 #include "cli/json.hpp"
 #include "runtime/data/load.hpp"
-#include "synth/space/sketches.hpp"
+#include "synth/features/sketches.hpp"
 
 namespace pilot::cli {
 namespace {

@@ -7,7 +7,7 @@
 #include "cli/wording.hpp"
 #include "runtime/data/csv/text.hpp"
 #include "runtime/data/load.hpp"
-#include "synth/explain/moment.hpp"
+#include "synth/analysis/moment.hpp"
 
 namespace pilot::cli {
 namespace {

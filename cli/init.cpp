@@ -6,7 +6,7 @@
 #include "lang/syntax/files.hpp"
 #include "lang/syntax/limits.hpp"
 #include "runtime/data/load.hpp"
-#include "runtime/starter.hpp"
+#include "synth/starter/starter.hpp"
 
 namespace pilot::cli {
 namespace {

@@ -9,7 +9,7 @@
 #include "runtime/data/load.hpp"
 #include "runtime/metrics/horizon.hpp"
 #include "runtime/simulate/scene.hpp"
-#include "synth/baselines.hpp"
+#include "synth/analysis/baselines.hpp"
 
 namespace pilot::cli {
 namespace {

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "cli/command.hpp"
-#include "synth/assessment.hpp"
-#include "synth/front.hpp"
+#include "synth/analysis/assessment.hpp"
+#include "synth/analysis/front.hpp"
 #include "synth/synthesize.hpp"
 
 namespace pilot::cli {

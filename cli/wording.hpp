@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "synth/explain/explanation.hpp"
+#include "synth/analysis/explanation.hpp"
 
 namespace pilot::cli {
 

@@ -8,11 +8,11 @@
 
 #include "runtime/data/load.hpp"
 #include "runtime/infer/replay.hpp"
-#include "synth/inner_holes.hpp"
-#include "synth/learner.hpp"
-#include "synth/numbers/fit.hpp"
-#include "synth/numbers/start.hpp"
-#include "synth/space/sketches.hpp"
+#include "synth/features/sketches.hpp"
+#include "synth/fit/fit.hpp"
+#include "synth/fit/start.hpp"
+#include "synth/search/inner_holes.hpp"
+#include "synth/search/learner.hpp"
 
 namespace pilot {
 namespace {

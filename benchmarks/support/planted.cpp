@@ -8,8 +8,8 @@
 
 #include "runtime/eval/evaluate.hpp"
 #include "runtime/infer/replay.hpp"
+#include "synth/features/statistics.hpp"
 #include "synth/random.hpp"
-#include "synth/space/statistics.hpp"
 
 namespace pilot::bench {
 namespace {

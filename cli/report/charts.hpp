@@ -2,8 +2,8 @@
 #pragma once
 
 #include "cli/report/html.hpp"
-#include "synth/explain/curve.hpp"
-#include "synth/front.hpp"
+#include "synth/analysis/curve.hpp"
+#include "synth/analysis/front.hpp"
 
 namespace pilot::cli {
 

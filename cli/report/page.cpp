@@ -13,8 +13,8 @@
 #include "cli/report/timelines.hpp"
 #include "cli/wording.hpp"
 #include "runtime/eval/parallel.hpp"
-#include "synth/assessment.hpp"
-#include "synth/explain/timeline.hpp"
+#include "synth/analysis/assessment.hpp"
+#include "synth/analysis/timeline.hpp"
 
 namespace pilot::cli {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "cli/json.hpp"
 #include "cli/wording.hpp"
-#include "synth/explain/timeline.hpp"
+#include "synth/analysis/timeline.hpp"
 
 namespace pilot::cli {
 namespace {

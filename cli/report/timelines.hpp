@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/report/html.hpp"
-#include "synth/explain/explanation.hpp"
+#include "synth/analysis/explanation.hpp"
 
 namespace pilot::cli {
 

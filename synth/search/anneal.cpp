@@ -4,7 +4,7 @@
 #include <cmath>
 #include <unordered_map>
 
-#include "synth/space/mutations.hpp"
+#include "synth/search/mutations.hpp"
 
 namespace pilot {
 namespace {

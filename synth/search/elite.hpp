@@ -2,8 +2,8 @@
 // polished for long, so it needs a place of its own in which to catch up.
 #pragma once
 
+#include "synth/objective/draft.hpp"
 #include "synth/random.hpp"
-#include "synth/space/draft.hpp"
 
 namespace pilot {
 

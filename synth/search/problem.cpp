@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "runtime/metrics/figures.hpp"
-#include "synth/score/tuning.hpp"
+#include "synth/fit/tuning.hpp"
 
 namespace pilot {
 namespace {

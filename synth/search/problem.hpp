@@ -4,8 +4,8 @@
 
 #include <unordered_map>
 
+#include "synth/objective/scorer.hpp"
 #include "synth/random.hpp"
-#include "synth/score/scorer.hpp"
 
 namespace pilot {
 

@@ -4,9 +4,9 @@
 #include <cmath>
 #include <unordered_set>
 
-#include "synth/score/tuning.hpp"
+#include "synth/fit/tuning.hpp"
+#include "synth/search/mutations.hpp"
 #include "synth/search/screen.hpp"
-#include "synth/space/mutations.hpp"
 
 namespace pilot {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "runtime/eval/parallel.hpp"
 
-#include "synth/space/mutations.hpp"
+#include "synth/search/mutations.hpp"
 
 namespace pilot {
 namespace {

@@ -4,9 +4,9 @@
 #include <cmath>
 
 #include "lang/check/statements.hpp"
+#include "synth/features/sketches.hpp"
 #include "synth/random.hpp"
-#include "synth/space/sketches.hpp"
-#include "synth/translate.hpp"
+#include "synth/search/translate.hpp"
 #include "tests/support/testing.hpp"
 
 namespace pilot::test {

@@ -1,7 +1,7 @@
 #include <numeric>
 
 #include "runtime/infer/replay.hpp"
-#include "synth/score/shapes.hpp"
+#include "synth/objective/shapes.hpp"
 #include "tests/synth/bench.hpp"
 
 using namespace pilot;

@@ -1,9 +1,9 @@
-#include "synth/numbers/likelihood.hpp"
+#include "synth/objective/likelihood.hpp"
 
 #include "lang/edit/reopen.hpp"
 #include "runtime/metrics/figures.hpp"
-#include "synth/emission.hpp"
-#include "synth/learner.hpp"
+#include "synth/objective/emission.hpp"
+#include "synth/search/learner.hpp"
 #include "tests/support/random_program.hpp"
 #include "tests/synth/bench.hpp"
 

@@ -1,4 +1,4 @@
-#include "synth/space/mutations.hpp"
+#include "synth/search/mutations.hpp"
 
 #include <set>
 

@@ -4,8 +4,8 @@
 #include <random>
 
 #include "runtime/data/load.hpp"
-#include "runtime/starter.hpp"
-#include "runtime/starter/headers.hpp"
+#include "synth/starter/headers.hpp"
+#include "synth/starter/starter.hpp"
 #include "tests/support/testing.hpp"
 
 namespace pilot::test {

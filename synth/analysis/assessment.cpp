@@ -1,0 +1,82 @@
+#include "synth/analysis/assessment.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "synth/analysis/baselines.hpp"
+#include "synth/random.hpp"
+
+namespace pilot {
+namespace {
+
+Fit fit_of(const Model& policy, const Table& table) {
+  const Replay replayed = replay(policy, table);
+  Fit fit{figures(policy, table, replayed)};
+  const bool outputs_only = fit.figures.labelled_frames == 0 && fit.figures.log_likelihood;
+  fit.log_likelihood = outputs_only
+                           ? *fit.figures.log_likelihood * static_cast<double>(table.frames())
+                           : joint_log_likelihood(policy, table, replayed);
+  return fit;
+}
+
+}  // namespace
+
+Split hold_out(const Table& table, double share, uint64_t seed) {
+  std::vector<Episode> episodes = table.episodes;
+  const auto part_of = [&](size_t whole) {
+    return std::clamp<size_t>(static_cast<size_t>(std::round(share * static_cast<double>(whole))),
+                              1, whole - 1);
+  };
+  size_t held = 1;
+  if (episodes.size() > 1) {
+    Random(seed).shuffle(episodes);
+    held = part_of(episodes.size());
+  } else if (table.frames() > 1) {
+    episodes.push_back(episodes[0]);
+    episodes[0].end = episodes[1].begin = table.frames() - part_of(table.frames());
+  } else {
+    throw UserError("one frame is too few to hold any out");
+  }
+  const std::span kept = std::span(episodes).first(episodes.size() - held);
+  const std::span rest = std::span(episodes).last(held);
+  for (const std::span side : {kept, rest}) std::ranges::sort(side, {}, &Episode::begin);
+  return {table.subset(kept), table.subset(rest)};
+}
+
+double Assessed::bic() const {
+  return static_cast<double>(parameters) * std::log(static_cast<double>(training.figures.frames)) -
+         2 * training.log_likelihood;
+}
+
+Assessed assess(std::string name, const Model& policy, size_t parameters, const Table& training,
+                const Table* held_out) {
+  Assessed result{std::move(name), parameters, fit_of(policy, training)};
+  if (held_out != nullptr) result.held_out = fit_of(policy, *held_out);
+  return result;
+}
+
+std::vector<Assessed> assess_baselines(const Model& policy, size_t parameters,
+                                       const Table& training, const Table* held_out) {
+  const Model constant = constant_rates(policy, training);
+  return {assess("constant switching rates", constant, parameters + constant.rules.size(), training,
+                 held_out),
+          assess("always stay", always_stay(policy), parameters, training, held_out)};
+}
+
+std::optional<std::string> shortfall(const Assessed& policy,
+                                     const std::vector<Assessed>& baselines) {
+  const auto fit = [](const Assessed& one) {
+    return one.held_out.value_or(one.training).log_likelihood;
+  };
+  for (const Assessed& baseline : baselines) {
+    // Less than a nat is a tie.
+    if (fit(policy) > fit(baseline) + 1) continue;
+    return fmt::format("the rules do no better than the baseline \"{}\" on the {} data",
+                       baseline.name, policy.held_out ? "held-out" : "training");
+  }
+  return std::nullopt;
+}
+
+}  // namespace pilot

@@ -1,0 +1,64 @@
+#include "synth/analysis/moment.hpp"
+
+#include <algorithm>
+
+#include "runtime/eval/evaluate.hpp"
+#include "runtime/infer/replay.hpp"
+
+namespace pilot {
+namespace {
+
+std::optional<std::string> text_of(const Model& policy, NodeId id, double value) {
+  const Node& node = policy.graph[id];
+  if (node.op != Op::Column || policy.columns[node.index()].texts.empty()) return std::nullopt;
+  return value >= 0 ? policy.columns[node.index()].texts[static_cast<size_t>(value)] : "";
+}
+
+}  // namespace
+
+Moment moment(const Model& policy, const Table& table, size_t frame) {
+  Episode so_far = table.episode_of(frame);
+  so_far.end = frame + 1;
+  const Table past = table.subset({&so_far, 1});
+  const size_t now = past.frames() - 1;
+  const auto values_now = [&](std::span<const NodeId> nodes) {
+    Series values;
+    for (const Series& series : evaluate(policy.graph, nodes, past)) values.push_back(series[now]);
+    return values;
+  };
+
+  const Replay replayed = replay(policy, past);
+  const Beliefs beliefs = infer(policy, past, replayed, Mode::Filter);
+  Moment result{.before = now > 0 ? beliefs.likeliest(now - 1) : policy.start,
+                .action = beliefs.likeliest(now),
+                .p = {beliefs.at(now).begin(), beliefs.at(now).end()}};
+  if (result.before)
+    result.deciding_rule = deciding_rule(policy, replayed, now, *result.before, result.action);
+
+  std::vector<NodeId> roots;
+  for (size_t i = 0; i < policy.rules.size(); ++i) {
+    const Rule& rule = policy.rules[i];
+    if (rule.from != result.before) continue;
+    roots.push_back(rule.fires.p);
+    const double fires = replayed.fires[i][now];
+    auto& tests = result.tries.emplace_back(Moment::Try{i, fires, result.stays * fires}).tests;
+    result.stays *= replayed.passes[i][now];
+    for (const Comparison& test : rule.comparisons) {
+      const Series values = values_now(std::array{test.left, test.right, test.truth.p});
+      const double scale = test.unit.in(test.shown);
+      tests.push_back({&test, values[0] * scale, values[1] * scale, values[2]});
+    }
+  }
+
+  for (const Output& output : policy.outputs) roots.push_back(output.value);
+  const std::vector<NodeId> read = policy.graph.needed(roots);
+  for (const NamedValue& named : policy.values) {
+    const bool constant = policy.graph.constant_value(named.node).has_value();
+    if (constant || !std::ranges::binary_search(read, named.node)) continue;
+    const double value = values_now(std::array{named.node})[0];
+    result.readings.push_back({&named, value, text_of(policy, named.node, value)});
+  }
+  return result;
+}
+
+}  // namespace pilot

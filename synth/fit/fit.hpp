@@ -1,0 +1,62 @@
+// Fits a model's numbers by maximum likelihood, and finds them short spellings.
+#pragma once
+
+#include "synth/features/statistics.hpp"
+#include "synth/fit/minimize.hpp"
+#include "synth/objective/likelihood.hpp"
+
+namespace pilot {
+
+// The leak for a last fit: as good as none, unless a label may demand a forbidden switch.
+double final_leak(const Table& table);
+
+// The finite values, in order, of what a parameter is anchored to; a sample of them if many.
+std::vector<double> anchor_values(const Model& model, const Table& table, size_t parameter,
+                                  std::span<const double> values);
+
+class NumberFit {
+ public:
+  NumberFit(const Model& model, const Table& table, std::vector<double> start, double leak,
+            std::vector<double> free_run = {});
+
+  // Maximizes the log-likelihood less the price of sharpness, and gives that.
+  double improve(const Effort& effort);
+  // Tries thresholds across the data, for those whose gradient says little or nothing.
+  void scan_thresholds(const std::function<bool()>& interrupted);
+  // Lifts the price from each width that has a finite optimum without it.
+  void release_widths(const Effort& effort);
+  // Moves each number to the roundest that loses no more than its allowance, in nats.
+  void shorten(std::span<const double> allowances, const std::function<bool()>& interrupted);
+
+  double objective() const { return likelihood.value(values) - price(values); }
+  // The gradient of the objective by the values themselves.
+  Likelihood::Result with_gradient(std::span<const double> point) const;
+  // Whether a spread has shrunk as far as it may, as on outputs that never change.
+  bool at_floor(size_t parameter) const;
+
+  // What is positive moves by its logarithm, and a probability by its log-odds.
+  double moved(size_t parameter, double from, double distance) const;
+  // The derivative of that by the distance.
+  double stretch(size_t parameter, double value) const;
+  // The parameter that is a threshold's `soft`, if that is one.
+  std::optional<size_t> width_of(size_t threshold) const;
+  // Distances of about one standard error each, so that the units of the data do not matter.
+  std::vector<double> step_sizes() const;
+
+  std::vector<double> values;
+  Likelihood likelihood;
+
+ private:
+  double price(std::span<const double> point) const;
+
+  const Model& model_;
+  const Table& table_;
+  std::vector<size_t> free_;
+  std::vector<double> scales_;  // the spread of each parameter's anchor
+  std::vector<bool> priced_;
+};
+
+// The number with the fewest digits for which `acceptable` holds; `value` itself at worst.
+double roundest(double value, const std::function<bool(double)>& acceptable);
+
+}  // namespace pilot

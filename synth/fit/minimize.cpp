@@ -1,0 +1,52 @@
+#include "synth/fit/minimize.hpp"
+
+#include <LBFGS.h>
+
+#include <cmath>
+#include <limits>
+
+namespace pilot {
+
+Minimum minimize(size_t dimensions, const Objective& objective, const Effort& effort) {
+  Minimum best{std::vector<double>(dimensions), std::numeric_limits<double>::infinity()};
+  if (dimensions == 0) return {{}, objective({}, {})};
+
+  // The solver's tolerance is relative, so values are shifted to lie near a known size.
+  constexpr double size = 1e9;
+  double shift = 0;
+  size_t evaluations = 0;
+  auto evaluate = [&](const Eigen::VectorXd& point, Eigen::VectorXd& gradient) {
+    if (evaluations >= std::max<size_t>(effort.evaluations, 1) ||
+        (evaluations > 0 && effort.interrupted && effort.interrupted())) {
+      gradient.setZero();  // which ends the search
+      return 0.0;
+    }
+    const double value = objective({point.data(), dimensions}, {gradient.data(), dimensions});
+    if (evaluations++ == 0 && std::isfinite(value)) shift = size - value;
+    if (value < best.value) best = {{point.begin(), point.end()}, value};
+    if (std::isfinite(value) && gradient.allFinite()) return value + shift;
+    gradient.setZero();
+    return 2 * size;
+  };
+
+  LBFGSpp::LBFGSParam<double> settings;
+  settings.linesearch = LBFGSpp::LBFGS_LINESEARCH_BACKTRACKING_WOLFE;
+  settings.m = dimensions > 8 ? 12 : 6;
+  settings.past = 2;
+  settings.delta = effort.tolerance / size;
+  settings.epsilon = effort.tolerance / 4;
+  settings.epsilon_rel = 0;
+  settings.max_linesearch = 12;
+  settings.max_iterations = static_cast<int>(effort.evaluations) + 1;
+  Eigen::VectorXd point = Eigen::VectorXd::Zero(static_cast<Eigen::Index>(dimensions));
+  double value = 0;
+  try {
+    LBFGSpp::LBFGSSolver<double>(settings).minimize(evaluate, point, value);
+  } catch (const std::exception&) {
+    // A line search gives up at the limit of precision, and the best point stands.
+    if (!std::isfinite(best.value)) throw;
+  }
+  return best;
+}
+
+}  // namespace pilot

@@ -1,0 +1,43 @@
+// What a starter sketch will do with each column, before it is put into words.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "runtime/data/survey.hpp"
+#include "synth/starter/headers.hpp"
+#include "synth/starter/starter.hpp"
+
+namespace pilot::starter {
+
+struct Field : ColumnSurvey {
+  enum class Use { Input, Output, Label, Episode, Clock, LeftOut };
+  Header says;  // its name is unique
+  Use use = Use::Input;
+  std::string reason;         // why it is left out
+  std::string missing_code;   // such as -999
+  std::vector<double> means;  // of an output of unlabelled data, by action
+
+  bool is_flag() const { return whole && least == 0 && greatest == 1; }
+};
+
+struct Plan {
+  std::vector<Field> fields;
+  std::vector<std::string> actions;
+  std::vector<std::string> codes;  // by action, as written; empty where the names will do
+  std::string start;               // an action, `?` or nothing
+  bool outputs_guessed = false;
+
+  const Field* find(Field::Use use) const;
+};
+
+// Reads the files more than once.
+Plan plan(std::span<const std::string> files, const StarterOptions& options);
+
+// The `actions`, `label`, `episode` and `time` statements.
+std::string frame_statements(const Plan& plan);
+// The field's `input` or `output` statement.
+std::string declaration(const Field& field);
+
+}  // namespace pilot::starter
