@@ -1,6 +1,6 @@
 file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
 add_library(pilot_bench_support STATIC ${support})
-target_link_libraries(pilot_bench_support PUBLIC pilot_synth fmt::fmt)
+target_link_libraries(pilot_bench_support PUBLIC pilot_jobs fmt::fmt)
 
 # Each source here is one program, bench_NAME.
 add_custom_target(benchmarks)

@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
+#include "api/verify/library.hpp"
 #include "lang/c/emit.hpp"
 #include "runtime/data/load.hpp"
-#include "runtime/export/library.hpp"
 
 namespace {
 

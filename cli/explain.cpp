@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "api/report/wording.hpp"
 #include "cli/json.hpp"
-#include "cli/wording.hpp"
 #include "runtime/data/csv/text.hpp"
 #include "runtime/data/load.hpp"
 #include "synth/analysis/moment.hpp"

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <memory>
 
+#include "api/verify/verify.hpp"
 #include "cli/json.hpp"
 #include "lang/c/emit.hpp"
 #include "runtime/data/load.hpp"
-#include "runtime/export/verify.hpp"
 
 namespace pilot::cli {
 namespace {

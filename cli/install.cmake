@@ -19,7 +19,7 @@ install(TARGETS pilot)
 install(TARGETS pilot_api EXPORT pilot FILE_SET HEADERS)
 install(FILES cli/editors/pilot.tmLanguage.json DESTINATION ${CMAKE_INSTALL_DATADIR}/pilot)
 install(FILES README.md TYPE DOC)
-install(FILES docs/LICENSE TYPE DOC RENAME copyright)
+install(FILES LICENSE TYPE DOC RENAME copyright)
 install(DIRECTORY docs examples TYPE DOC USE_SOURCE_PERMISSIONS PATTERN __pycache__ EXCLUDE)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/pilot)

@@ -1,6 +1,6 @@
 #include "cli/json.hpp"
 
-namespace pilot::cli {
+namespace pilot {
 
 Json to_json(const Figures& figures) {
   Json object{{"frames", figures.frames}};
@@ -14,4 +14,4 @@ void deliver_json(const Json& object) {
   deliver("", object.dump(2, ' ', false, Json::error_handler_t::replace) + "\n");
 }
 
-}  // namespace pilot::cli
+}  // namespace pilot

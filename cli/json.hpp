@@ -6,7 +6,7 @@
 #include "cli/command.hpp"
 #include "runtime/metrics/figures.hpp"
 
-namespace pilot::cli {
+namespace pilot {
 
 using Json = nlohmann::ordered_json;
 
@@ -15,4 +15,4 @@ Json to_json(const Figures& figures);
 
 void deliver_json(const Json& object);
 
-}  // namespace pilot::cli
+}  // namespace pilot

@@ -1,5 +1,5 @@
+#include "api/report/page.hpp"
 #include "cli/command.hpp"
-#include "cli/report/page.hpp"
 #include "runtime/data/load.hpp"
 #include "runtime/simulate/scene.hpp"
 

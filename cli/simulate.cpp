@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "api/report/heat_map.hpp"
 #include "cli/command.hpp"
-#include "cli/report/heat_map.hpp"
 #include "cli/simulate_figures.hpp"
 #include "runtime/data/load.hpp"
 #include "runtime/eval/parallel.hpp"

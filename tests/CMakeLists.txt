@@ -7,7 +7,7 @@ add_compile_options(-O0)
 
 file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
 add_library(pilot_test_support OBJECT ${support})
-target_link_libraries(pilot_test_support PUBLIC pilot_synth fmt::fmt TBB::tbb ${CMAKE_DL_LIBS}
+target_link_libraries(pilot_test_support PUBLIC pilot_jobs fmt::fmt TBB::tbb ${CMAKE_DL_LIBS}
   nlohmann_json::nlohmann_json
   $<IF:$<VERSION_LESS:${Catch2_VERSION},3>,Catch2::Catch2,Catch2::Catch2WithMain>)
 # Only one file knows these paths, so that moving the checkout recompiles little.

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
-#include "runtime/export/probes.hpp"
+#include "api/verify/probes.hpp"
 #include "tests/export/c_testing.hpp"
 
 using namespace pilot;

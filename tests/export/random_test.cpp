@@ -4,10 +4,10 @@
 #include <cstdlib>
 #include <set>
 
+#include "api/verify/probes.hpp"
+#include "api/verify/verify.hpp"
 #include "lang/c/emit.hpp"
 #include "lang/check/builtins.hpp"
-#include "runtime/export/probes.hpp"
-#include "runtime/export/verify.hpp"
 #include "tests/export/c_testing.hpp"
 #include "tests/support/random_program.hpp"
 

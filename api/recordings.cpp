@@ -1,4 +1,4 @@
-#include "synth/api/recordings.hpp"
+#include "api/recordings.hpp"
 
 #include <fmt/core.h>
 

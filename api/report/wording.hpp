@@ -6,7 +6,7 @@
 
 #include "synth/analysis/explanation.hpp"
 
-namespace pilot::cli {
+namespace pilot {
 
 // To four digits, or to as many as tell it from its neighbours at a distance of `resolution`.
 std::string number_text(double value, double resolution = infinity);
@@ -35,4 +35,4 @@ std::string basis_text(const Model& policy, const Explanation& seen);
 // Unreachable actions, rules that never fire, and the like.
 std::vector<std::string> findings(const Model& policy, const Explanation& seen);
 
-}  // namespace pilot::cli
+}  // namespace pilot

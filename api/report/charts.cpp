@@ -1,14 +1,14 @@
-#include "cli/report/charts.hpp"
+#include "api/report/charts.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <map>
 #include <numbers>
 
-#include "cli/report/picture.hpp"
-#include "cli/wording.hpp"
+#include "api/report/picture.hpp"
+#include "api/report/wording.hpp"
 
-namespace pilot::cli {
+namespace pilot {
 namespace {
 
 Point operator+(Point a, Point b) { return {a.x + b.x, a.y + b.y}; }
@@ -203,4 +203,4 @@ Html front_chart(const std::vector<FrontMember>& members) {
   return svg({}, {450, 244}, "Fit against size", drawing);
 }
 
-}  // namespace pilot::cli
+}  // namespace pilot

@@ -1,4 +1,4 @@
-#include "cli/report/page.hpp"
+#include "api/report/page.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -7,16 +7,16 @@
 #include <numeric>
 #include <set>
 
-#include "cli/report/charts.hpp"
-#include "cli/report/heat_map.hpp"
-#include "cli/report/style.hpp"
-#include "cli/report/timelines.hpp"
-#include "cli/wording.hpp"
+#include "api/report/charts.hpp"
+#include "api/report/heat_map.hpp"
+#include "api/report/style.hpp"
+#include "api/report/timelines.hpp"
+#include "api/report/wording.hpp"
 #include "runtime/eval/parallel.hpp"
 #include "synth/analysis/assessment.hpp"
 #include "synth/analysis/timeline.hpp"
 
-namespace pilot::cli {
+namespace pilot {
 namespace {
 
 // Each part that grows with the input has a share of the page. The timelines get what is left.
@@ -324,4 +324,4 @@ std::string report_page(const Model& policy, const Table& table, const Warn& war
   return page.whole().markup;
 }
 
-}  // namespace pilot::cli
+}  // namespace pilot

@@ -1,14 +1,16 @@
-#include "cli/report/timelines.hpp"
+#include "api/report/timelines.hpp"
 
 #include <algorithm>
 #include <cmath>
+#include <nlohmann/json.hpp>
 
-#include "cli/json.hpp"
-#include "cli/wording.hpp"
+#include "api/report/wording.hpp"
 #include "synth/analysis/timeline.hpp"
 
-namespace pilot::cli {
+namespace pilot {
 namespace {
+
+using Json = nlohmann::ordered_json;
 
 // Users' text reaches the page through textContent and fillText only.
 constexpr std::string_view script = R"js(
@@ -191,4 +193,4 @@ Html timelines(const Model& policy, const Table& table, const Explanation& seen,
              Html{std::move(data)}, Html{std::string(script)});
 }
 
-}  // namespace pilot::cli
+}  // namespace pilot

@@ -3,7 +3,7 @@
 
 #include <string_view>
 
-namespace pilot::cli {
+namespace pilot {
 
 inline constexpr std::string_view report_style = R"css(
 :root { color-scheme: light; --ink: #1c2430; --soft: #5c6670; --rule: #dde1e6 }
@@ -62,4 +62,4 @@ text { fill: var(--ink); font-size: 12.5px; text-anchor: middle }
 @media print { nav, .controls { display: none } }
 )css";
 
-}  // namespace pilot::cli
+}  // namespace pilot

@@ -1,4 +1,4 @@
-#include "runtime/export/probes.hpp"
+#include "api/verify/probes.hpp"
 
 #include <fmt/core.h>
 

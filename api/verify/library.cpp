@@ -1,4 +1,4 @@
-#include "runtime/export/library.hpp"
+#include "api/verify/library.hpp"
 
 #include <dlfcn.h>
 #include <fcntl.h>

@@ -1,4 +1,4 @@
-#include "cli/report/picture.hpp"
+#include "api/report/picture.hpp"
 
 #include <fmt/core.h>
 
@@ -12,7 +12,7 @@
 #include <stb/stb_easy_font.h>
 #include <stb/stb_image_write.h>
 
-namespace pilot::cli {
+namespace pilot {
 namespace {
 
 constexpr int font_scale = 2;
@@ -149,4 +149,4 @@ void draw_axes(Picture& picture, const Axis& x, const Axis& y) {
   }
 }
 
-}  // namespace pilot::cli
+}  // namespace pilot

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-namespace pilot::cli {
+namespace pilot {
 
 struct Html {
   std::string markup;
@@ -49,4 +49,4 @@ inline constexpr std::string_view base64_digits =
 
 Html embedded_png(std::string_view bytes, std::string_view description);
 
-}  // namespace pilot::cli
+}  // namespace pilot

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "api/verify/library.hpp"
 #include "lang/ir/model.hpp"
-#include "runtime/export/library.hpp"
 #include "runtime/infer/replay.hpp"
 #include "runtime/infer/transition.hpp"
 

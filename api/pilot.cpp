@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
+#include "api/recordings.hpp"
 #include "lang/c/emit.hpp"
 #include "runtime/eval/parallel.hpp"
 #include "runtime/metrics/figures.hpp"
-#include "synth/api/recordings.hpp"
 #include "synth/synthesize.hpp"
 
 namespace pilot::inline v1 {

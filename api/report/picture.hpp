@@ -7,7 +7,7 @@
 
 #include "runtime/simulate/scene.hpp"
 
-namespace pilot::cli {
+namespace pilot {
 
 struct Colour {
   uint8_t red = 0;
@@ -59,4 +59,4 @@ struct Axis {
 // The frame of a plot, with its ticks and their labels.
 void draw_axes(Picture& picture, const Axis& x, const Axis& y);
 
-}  // namespace pilot::cli
+}  // namespace pilot

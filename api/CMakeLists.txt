@@ -1,3 +1,12 @@
+find_package(nlohmann_json REQUIRED)
+
+# What the command line shares with the library.
+file(GLOB sources CONFIGURE_DEPENDS report/*.cpp verify/*.cpp)
+add_library(pilot_jobs STATIC ${sources})
+target_link_libraries(pilot_jobs PUBLIC pilot_synth nlohmann_json::nlohmann_json
+                                 PRIVATE fmt::fmt ${CMAKE_DL_LIBS})
+target_compile_options(pilot_jobs PRIVATE ${PILOT_COLD_CODE})
+
 add_library(pilot_api SHARED pilot.cpp recordings.cpp)
 add_library(pilot::pilot ALIAS pilot_api)
 set_target_properties(pilot_api PROPERTIES OUTPUT_NAME pilot EXPORT_NAME pilot

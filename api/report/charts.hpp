@@ -1,11 +1,11 @@
 // The report's drawings, as inline SVG.
 #pragma once
 
-#include "cli/report/html.hpp"
+#include "api/report/html.hpp"
 #include "synth/analysis/curve.hpp"
 #include "synth/analysis/front.hpp"
 
-namespace pilot::cli {
+namespace pilot {
 
 // The actions in a ring, with an arrow for each pair that one of these rules joins.
 Html state_diagram(const Model& policy, const Explanation& seen, std::span<const size_t> rules);
@@ -16,4 +16,4 @@ Html curve_chart(const Curve& curve, const std::string& colour, bool whole_rule)
 // It needs a member with a finite log-likelihood.
 Html front_chart(const std::vector<FrontMember>& members);
 
-}  // namespace pilot::cli
+}  // namespace pilot

@@ -1,4 +1,4 @@
-#include "cli/wording.hpp"
+#include "api/report/wording.hpp"
 
 #include <fmt/format.h>
 
@@ -6,7 +6,7 @@
 #include <cmath>
 #include <map>
 
-namespace pilot::cli {
+namespace pilot {
 namespace {
 
 class Sentence {
@@ -194,4 +194,4 @@ std::vector<std::string> findings(const Model& policy, const Explanation& seen) 
   return found;
 }
 
-}  // namespace pilot::cli
+}  // namespace pilot

@@ -5,7 +5,7 @@
 
 #include "runtime/simulate/simulate.hpp"
 
-namespace pilot::cli {
+namespace pilot {
 
 struct PictureOptions {
   size_t rollouts = 256;
@@ -25,4 +25,4 @@ std::string heat_map_png(const Model& policy, const Table& table, Stretch stretc
 std::string trace_png(const Model& policy, const Table& table, Stretch stretch,
                       const PictureOptions& options = {});
 
-}  // namespace pilot::cli
+}  // namespace pilot

@@ -7,8 +7,8 @@
 #include "lang/syntax/diagnostic.hpp"
 #include "runtime/data/table.hpp"
 
-namespace pilot::cli {
+namespace pilot {
 
 std::string report_page(const Model& policy, const Table& table, const Warn& warn);
 
-}  // namespace pilot::cli
+}  // namespace pilot

@@ -1,15 +1,15 @@
-#include "cli/report/heat_map.hpp"
+#include "api/report/heat_map.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
 
-#include "cli/report/picture.hpp"
+#include "api/report/picture.hpp"
 #include "runtime/eval/parallel.hpp"
 #include "runtime/simulate/heat.hpp"
 
-namespace pilot::cli {
+namespace pilot {
 namespace {
 
 constexpr int plot_width = 1600;
@@ -325,4 +325,4 @@ std::string trace_png(const Model& policy, const Table& table, Stretch stretch,
   return picture.png();
 }
 
-}  // namespace pilot::cli
+}  // namespace pilot

@@ -1,10 +1,10 @@
-#include "cli/report/html.hpp"
+#include "api/report/html.hpp"
 
 #include <array>
 
 #include "runtime/data/csv/text.hpp"
 
-namespace pilot::cli {
+namespace pilot {
 
 std::string clipped(std::string_view text, size_t most_bytes) {
   size_t end = std::min(text.size(), most_bytes);
@@ -54,4 +54,4 @@ Html embedded_png(std::string_view bytes, std::string_view description) {
   return html(R"(<img alt="{}" src="data:image/png;base64,{}">)", description, data);
 }
 
-}  // namespace pilot::cli
+}  // namespace pilot

@@ -1,13 +1,13 @@
-#include "runtime/export/verify.hpp"
+#include "api/verify/verify.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
 
+#include "api/verify/probes.hpp"
 #include "lang/c/emit.hpp"
 #include "runtime/eval/parallel.hpp"
-#include "runtime/export/probes.hpp"
 
 namespace pilot {
 namespace {
