@@ -11,7 +11,7 @@ Json to_json(const Figures& figures) {
 }
 
 void deliver_json(const Json& object) {
-  deliver("", object.dump(2, ' ', false, Json::error_handler_t::replace) + "\n");
+  cli::deliver("", object.dump(2, ' ', false, Json::error_handler_t::replace) + "\n");
 }
 
 }  // namespace pilot

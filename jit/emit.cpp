@@ -187,6 +187,8 @@ class Emitter {
       case Op::Output:
       case Op::Sqrt:
       case Op::Exp:
+      case Op::Exp2:
+      case Op::Expm1:
       case Op::Log1p:
       case Op::Sin:
       case Op::Cos:
@@ -205,6 +207,8 @@ class Emitter {
       case Op::NotEqual:
       case Op::Lag:
       case Op::Mean:
+      case Op::Std:
+      case Op::Ema:
       case Op::Highest:
       case Op::Lowest:
       case Op::Held:

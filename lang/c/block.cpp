@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "lang/c/expander.hpp"
+#include "lang/ir/arithmetic.hpp"
 
 namespace pilot::c {
 namespace {
@@ -247,6 +248,8 @@ Block::Code Block::spell(NodeId id) {
     case Op::Abs: return libm("fabs");
     case Op::Sqrt: return libm("sqrt");
     case Op::Exp: return libm("exp");
+    case Op::Exp2: return libm("exp2");
+    case Op::Expm1: return libm("expm1");
     case Op::Log: return libm("log");
     case Op::Log1p: return libm("log1p");
     case Op::Sin: return libm("sin");
@@ -277,6 +280,11 @@ Block::Code Block::spell(NodeId id) {
               Binding::Choice};
     case Op::Lag: return {node.index() == 1 ? past : fmt::format("{0}.ring[{0}.next]", past)};
     case Op::Mean: return window("mean");
+    case Op::Std: return window("std");
+    case Op::Ema:
+      return {fmt::format("{}(&{}, {}, {})", helper("ema", type), past,
+                          literal(ema_weight(node), plan_.single && type == Type::Real),
+                          convert(a, type).text)};
     case Op::Highest: return window("highest");
     case Op::Lowest: return window("lowest");
     case Op::Held: return {fmt::format("$held(&{}, {})", past, convert(a, Type::Flag).text)};

@@ -133,16 +133,18 @@ std::string write_memory(const Plan& plan, Expander& out) {
     const std::string& name = plan[id].memory;
     if (name.empty()) continue;
     const std::string type = plan.type_name(plan[id].type);
-    if (node.op == Op::Held || (node.op == Op::Lag && node.index() == 1)) {
+    if (node.op == Op::Held || node.op == Op::Ema || (node.op == Op::Lag && node.index() == 1)) {
       fields += fmt::format("    {} {};\n", type, name);
-      if (node.op == Op::Lag) init += fmt::format("  s->past.{} = NAN;\n", name);
+      if (node.op != Op::Held) init += fmt::format("  s->past.{} = NAN;\n", name);
       continue;
     }
     const size_t slots = node.op == Op::Lag    ? node.index()
                          : node.op == Op::Mean ? 2 * (node.index() + 1)
+                         : node.op == Op::Std  ? 3 * (node.index() + 1)
                                                : node.index() + 1;
     // Adding minus zero changes no number, not even a zero's sign.
-    const std::string nothing = literal(node.op == Op::Mean ? -0.0 : missing_value, plan.single);
+    const bool sums = node.op == Op::Mean || node.op == Op::Std;
+    const std::string nothing = literal(sums ? -0.0 : missing_value, plan.single);
     fields += fmt::format("    struct {{ {} ring[{}]; uint32_t next; }} {};\n", type, slots, name);
     init += fmt::format("  {}(s->past.{}.ring, {}, {});\n", helper("fill", plan[id].type), name,
                         slots, nothing);

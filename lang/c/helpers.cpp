@@ -1,5 +1,5 @@
 // The small C functions that a header holds only if its policy calls them. They repeat, operation
-// for operation, lang/ir/arithmetic.hpp and runtime/eval/memory.hpp; weights are
+// for operation, lang/ir/arithmetic.hpp and runtime/eval/memory.cpp; weights are
 // runtime/infer/wide.hpp.
 #include "lang/c/templates.hpp"
 
@@ -55,6 +55,48 @@ static inline ${real} ${self}(${real} *sums, uint32_t *next, uint32_t n, ${real}
     counts[i - 1] += counts[i];
   }
   return sums[n] / counts[n];
+}
+)c"},
+      {"merge", R"c(
+/* Joins two stretches of values. Each is a mean, a count and a sum of squared deviations. */
+static inline void ${self}(${real} *both, const ${real} *older, const ${real} *newer) {
+  if (older[1] == 0 || newer[1] == 0) {
+    const ${real} *only = older[1] == 0 ? newer : older;
+    for (int i = 0; i < 3; ++i) both[i] = only[i];
+    return;
+  }
+  const ${real} count = older[1] + newer[1], gap = newer[0] - older[0];
+  const ${real} shift = gap * (newer[1] / count);
+  both[2] = older[2] + newer[2] + gap * shift * older[1];
+  both[1] = count;
+  both[0] = older[0] + shift;
+}
+)c"},
+      {"std", R"c(
+/* The deviation of the present values among the last n. Stretch n holds the values since the ring
+   last filled, and stretch i the older ones from i on. */
+static inline ${real} ${self}(${real} *ring, uint32_t *next, uint32_t n, ${real} x) {
+  const uint32_t at = *next;
+  ${real} *own = ring + 3 * at, *recent = ring + 3 * n, all[3];
+  own[0] = isnan(x) ? 0 : x;
+  own[1] = isnan(x) ? 0.0${f} : 1.0${f};
+  own[2] = own[0] - own[0];
+  if (at == 0) recent[1] = 0;
+  $merge${variant}(recent, recent, own);
+  *next = at + 1 < n ? at + 1 : 0;
+  if (at + 1 < n) {
+    $merge${variant}(all, own + 3, recent);
+    return sqrt${f}(all[2] / all[1]);
+  }
+  for (uint32_t i = n - 1; i > 1; --i) $merge${variant}(ring + 3 * (i - 1), ring + 3 * (i - 1), ring + 3 * i);
+  return sqrt${f}(recent[2] / recent[1]);
+}
+)c"},
+      {"ema", R"c(
+/* An exponential mean, which starts at the first present value and holds across missing ones. */
+static inline ${real} ${self}(${real} *mean, ${real} weight, ${real} x) {
+  if (!isnan(x)) *mean = isnan(*mean) ? x : *mean + weight * (x - *mean);
+  return *mean;
 }
 )c"},
       {"highest", R"c(

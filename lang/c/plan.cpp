@@ -14,9 +14,10 @@ namespace {
 
 // Whether the result is as large as an argument, so that a clock stays a clock.
 bool keeps_magnitude(Op op) {
-  constexpr std::array keeping = {
-      Op::Output, Op::Neg, Op::Abs, Op::Floor,  Op::Round, Op::Add,  Op::Sub,     Op::Mul,
-      Op::Div,    Op::Min, Op::Max, Op::Select, Op::Lag,   Op::Mean, Op::Highest, Op::Lowest};
+  constexpr std::array keeping = {Op::Output, Op::Neg,     Op::Abs,   Op::Floor, Op::Round,
+                                  Op::Add,    Op::Sub,     Op::Mul,   Op::Div,   Op::Min,
+                                  Op::Max,    Op::Select,  Op::Lag,   Op::Mean,  Op::Std,
+                                  Op::Ema,    Op::Highest, Op::Lowest};
   return std::ranges::find(keeping, op) != keeping.end();
 }
 
@@ -44,6 +45,8 @@ std::string name_over_time(const Node& node, const std::string& argument) {
   if (node.op == Op::Lag && node.index() == 1) return "prev" + of;
   const char* kind = node.op == Op::Lag       ? "lag"
                      : node.op == Op::Mean    ? "mean"
+                     : node.op == Op::Std     ? "std"
+                     : node.op == Op::Ema     ? "ema"
                      : node.op == Op::Highest ? "highest"
                                               : "lowest";
   return fmt::format("{}{}_{}", kind, of, node.index());

@@ -70,7 +70,10 @@ Value product(const Call& call) {
                .bare = a.bare && b.bare,
                .wild = a.wild || b.wild};
   const bool only_scaled = !result.wild && (b.bare || (a.bare && Primitive == Op::Mul));
-  return only_scaled ? result : cancelled(call.lowering, std::move(result));
+  if (!only_scaled) result = cancelled(call.lowering, std::move(result));
+  result.include(a);
+  result.include(b);
+  return result;
 }
 
 Value power(const Call& call) {
@@ -121,10 +124,7 @@ Value choice(const Call& call) {
   return typed(condition.pick(terms[0], terms[1]), type);
 }
 
-size_t frames(const Call& call) {
-  return static_cast<size_t>(
-      call.lowering.whole_constant(call.any(1), "a number of frames", 1, limits::window));
-}
+size_t frames(const Call& call) { return call.lowering.frames(call.any(1)); }
 
 Value delayed(const Call& call, size_t delay) {
   // The past of an output gives nothing away.
@@ -146,6 +146,11 @@ Value prev(const Call& call) {
   const auto [terms, type] = unified(call.lowering, {past, call.any(1)});
   const Term first = call.lowering.term(call.lowering.model.graph.leaf(Op::First));
   return typed(first.pick(terms[1], terms[0]), type);
+}
+
+Value delta(const Call& call) {
+  const Value x = call.number(0);
+  return typed(call.term(x).change(), x);
 }
 
 template <Op Primitive>
@@ -179,6 +184,10 @@ constexpr auto builtins = std::to_array<Builtin>({
     {"not", 1, 1, negate},
     {"if", 3, 3, choice},
     {"chance", 1, 1, chance},
+    {"hazard", 1, 1, hazard},
+    {"doubling", 2, 2, doubling},
+    {"halving", 2, 2, halving},
+    {"times", 2, 2, times},
     {"missing", 1, 1, is_missing},
     {"abs", 1, 1, keeps_unit<Op::Abs>},
     {"floor", 1, 1, keeps_unit<Op::Floor>},
@@ -197,8 +206,11 @@ constexpr auto builtins = std::to_array<Builtin>({
     {"tan", 1, 1, transcendental<Op::Tan, true>},
     {"atan2", 2, 2, direction},
     {"prev", 1, 2, prev},
+    {"delta", 1, 1, delta},
     {"lag", 2, 2, lag},
     {"mean", 2, 2, window<Op::Mean>},
+    {"std", 2, 2, window<Op::Std>},
+    {"ema", 2, 2, window<Op::Ema>},
     {"highest", 2, 2, window<Op::Highest>},
     {"lowest", 2, 2, window<Op::Lowest>},
     {"held", 1, 1, held},

@@ -39,6 +39,12 @@ Value negate(const Call& call);
 Value chance(const Call& call);
 Value is_missing(const Call& call);
 
+// rates.cpp
+Value hazard(const Call& call);
+Value doubling(const Call& call);
+Value halving(const Call& call);
+Value times(const Call& call);
+
 // objects.cpp
 Value select_object(const Call& call);
 Value field_of(const Value& object, const Expr& access);

@@ -95,10 +95,15 @@ void add_globals(const Lowering& lowering, const Expr& expr, const Scope& scope,
 
 void list_functions(Lowering& lowering, const Linked& linked, std::vector<NodeId>& roots) {
   std::vector<std::string>& functions = lowering.model.functions;
-  const auto items = listed(linked, Keyword::Functions);
-  if (!items) functions = {"+", "-", "*", "/", "abs"};
+  auto items = listed(linked, Keyword::Functions);
+  if (!items) {
+    items.emplace();
+    for (const char* name : {"+", "-", "*", "/", "abs", "min", "max", "delta", "lag", "mean", "std",
+                             "highest", "lowest"})
+      items->push_back({.name = {name}});
+  }
   std::set<const void*> seen;
-  for (const Item& item : items.value_or(std::vector<Item>())) {
+  for (const Item& item : *items) {
     const std::string& name = item.name.text;
     if (find_builtin(name) == nullptr && lowering.find_function(name, {}) == nullptr) {
       lowering.unknown_function(item.name, {});
@@ -226,13 +231,18 @@ void lower_program(Lowering& lowering, const Linked& linked) {
 
 std::unique_ptr<Lowering> check(const Program& program) {
   const Linked linked = link(program);
-  // Whether a hole must be certain shows only where it is used, so lowering may have to be redone.
+  // Whether a hole must be certain shows only where it is used, and `every` may stand below
+  // what needs it, so lowering may have to be redone.
+  std::optional<double> every;
   for (std::set<HoleKey> certain;;) {
     auto lowering = std::make_unique<Lowering>(certain);
     lowering->known_texts = program.texts;
+    lowering->later_every = every;
     lower_program(*lowering, linked);
     lowering->model.program.texts = lowering->known_texts;
-    if (lowering->certain_holes == certain) return lowering;
+    const bool knew_step = !lowering->step_was_wanted || lowering->model.every == every;
+    if (lowering->certain_holes == certain && knew_step) return lowering;
+    every = lowering->model.every;
     certain = lowering->certain_holes;
   }
 }

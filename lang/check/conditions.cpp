@@ -145,9 +145,8 @@ Value connect(const Call& call) {
   }
   a.skeleton.given = truth;
   a.certain = a.certain && b.certain;
-  a.size += b.size;
+  a.include(b);
   a.softened_by.insert(a.softened_by.end(), b.softened_by.begin(), b.softened_by.end());
-  a.comparisons.insert(a.comparisons.end(), b.comparisons.begin(), b.comparisons.end());
   call.lowering.spend(a.softened_by.size(), call.expr.span);
   return a;
 }
@@ -170,7 +169,9 @@ Value chance(const Call& call) {
   if (p.id == value.node) call.lowering.cast(value, Role::Probability);
   const Term valid = (0 <= p) * (p <= 1);
   call.lowering.require(p, valid, value.span, "a chance must lie between 0 and 1");
-  return condition_value(truth_of(valid.pick(p, 0.0)), false);
+  Value result = condition_value(truth_of(valid.pick(p, 0.0)), false);
+  result.include(value);
+  return result;
 }
 
 Value is_missing(const Call& call) {

@@ -32,6 +32,7 @@ class Linker {
  public:
   explicit Linker(const Program& program) {
     linked_.program.source = program.source;
+    linked_.program.step = program.step;
     linked_.sources.push_back(program.source);
     for (const Statement& statement : program.statements) {
       if (statement.keyword == Keyword::Fn) own_functions_.insert(statement.head.name.text);

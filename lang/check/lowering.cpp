@@ -140,11 +140,7 @@ Value Lowering::name(const Expr& expr, const Scope& scope) {
   }
   const auto* declared = find_value(expr.text, scope);
   const bool means_clock = expr.text == "dt" && model.clock && (declared == nullptr || !scope.own);
-  if (means_clock) {
-    const Term now = term(model.graph.leaf(Op::Column, *model.clock));
-    return number_value((now - term(model.graph.over(Op::Lag, now.id, 1))).id,
-                        model.columns[*model.clock].unit);
-  }
+  if (means_clock) return elapsed(expr.span);
   if (declared == nullptr) unknown_value(expr, scope);
   return declared->what;
 }

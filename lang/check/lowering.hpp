@@ -47,6 +47,13 @@ class Lowering {
   // A whole number that is known now, within the given range.
   double whole_constant(const Value& value, std::string_view what, double least, double most);
 
+  // `dt`, in the clock's unit. Throws if no clock has been declared.
+  Value elapsed(Span where);
+  // The program's `every`, wherever it stands.
+  std::optional<double> stated_step();
+  // A length that is written as a number of frames or as a time.
+  size_t frames(const Value& length);
+
   // The number in that unit: converted if it has one, taken as such if it is bare.
   Term in_unit(const Value& value, const Unit& unit);
   // Brings numbers to the unit of the first that has one, and gives a value with that unit.
@@ -79,6 +86,9 @@ class Lowering {
   std::map<std::string, std::vector<std::string>> known_texts;  // see Program::texts
   // Grows as `if` and `held` demand; lowering is then done again.
   std::set<HoleKey> certain_holes;
+  // An `every` below a use of the step is known only when lowering is done again.
+  std::optional<double> later_every;
+  bool step_was_wanted = false;
   std::map<size_t, Span> numeric_columns;
   std::set<size_t> filled_holes;  // by offset
   // What rules and observations name, outside `prev` and `lag`, to point at a leak.

@@ -36,12 +36,17 @@ struct Value {
   bool certain = true;
   std::vector<HoleKey> softened_by;  // holes that can be made certain, if need be
   std::vector<size_t> comparisons;   // in Lowering::comparisons
-  size_t size = 0;
+  size_t size = 0;                   // see Rule::size; a number has one too, for its factors
 
   std::string text;  // a text, or the name of a set of objects
   std::shared_ptr<const Fields> fields;
 
   Truth truth() const { return skeleton.given; }
+  // Counts a part's comparisons and factors as this value's own.
+  void include(const Value& part) {
+    size += part.size;
+    comparisons.insert(comparisons.end(), part.comparisons.begin(), part.comparisons.end());
+  }
 };
 
 inline Value number_value(NodeId node, Unit unit = {}, bool bare = false) {

@@ -10,6 +10,9 @@ namespace pilot {
 
 double digamma(double x);
 
+// The share of the newest value in an Op::Ema.
+inline double ema_weight(const Node& node) { return -std::expm1(-1 / node.value); }
+
 // Calls `use` with the primitive as a function of three doubles, so that a caller's loop is
 // compiled once for each primitive.
 template <class Use>
@@ -21,6 +24,8 @@ auto with_arithmetic(Op op, Use use) {
     case Op::Abs: return use([](D a, D, D) { return std::fabs(a); });
     case Op::Sqrt: return use([](D a, D, D) { return std::sqrt(a); });
     case Op::Exp: return use([](D a, D, D) { return std::exp(a); });
+    case Op::Exp2: return use([](D a, D, D) { return std::exp2(a); });
+    case Op::Expm1: return use([](D a, D, D) { return std::expm1(a); });
     case Op::Log: return use([](D a, D, D) { return std::log(a); });
     case Op::Log1p: return use([](D a, D, D) { return std::log1p(a); });
     case Op::Sin: return use([](D a, D, D) { return std::sin(a); });
@@ -59,6 +64,8 @@ auto with_arithmetic(Op op, Use use) {
     case Op::First:
     case Op::Lag:
     case Op::Mean:
+    case Op::Std:
+    case Op::Ema:
     case Op::Highest:
     case Op::Lowest:
     case Op::Held:

@@ -1,5 +1,6 @@
 #include "lang/ir/derive.hpp"
 
+#include <numbers>
 #include <optional>
 
 #include "lang/ir/term.hpp"
@@ -72,6 +73,8 @@ class Differentiation {
       case Op::Abs: return (a < 0).pick(-weight, weight);
       case Op::Sqrt: return chain(weight, 0.5 / y);
       case Op::Exp: return chain(weight, y);
+      case Op::Exp2: return chain(weight, y * std::numbers::ln2);
+      case Op::Expm1: return chain(weight, a(Op::Exp));
       case Op::Log: return guard(weight, weight / a);
       case Op::Log1p: return guard(weight, weight / (1 + a));
       case Op::Sin: return chain(weight, a(Op::Cos));
@@ -98,12 +101,19 @@ class Differentiation {
     const Term x = term(node.args[0]);
     Gradient result;
     if (node.op != Op::Held) result = of(std::array{Weighted{x.id, graph_.constant(1)}});
+    const auto over = [&](Op op, Term value) {
+      return term(graph_.over(op, x(Op::IsMissing).pick(x, value).id, node.index()));
+    };
     for (auto& [index, slope] : result) {
       if (node.op == Op::Highest || node.op == Op::Lowest) {
         const Term key = node.op == Op::Highest ? x : -x;
         slope = graph_.add({Op::AtHighest, {key.id, slope}, node.value});
+      } else if (node.op == Op::Std) {
+        const Term covariance =
+            over(Op::Mean, x * term(slope)) - over(Op::Mean, x) * over(Op::Mean, term(slope));
+        slope = term(id).pick(covariance / term(id), 0.0).id;
       } else {
-        slope = graph_.over(node.op, x(Op::IsMissing).pick(x, term(slope)).id, node.index());
+        slope = over(node.op, term(slope)).id;
       }
     }
     return carried_[id] = std::move(result);

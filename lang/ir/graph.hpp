@@ -27,6 +27,8 @@ enum class Op : uint8_t {
   Abs,
   Sqrt,
   Exp,
+  Exp2,
+  Expm1,
   Log,
   Log1p,
   Sin,
@@ -56,6 +58,8 @@ enum class Op : uint8_t {
   // Over time; runtime/eval/memory.hpp defines each. `value` is the number of frames.
   Lag,
   Mean,
+  Std,
+  Ema,
   Highest,
   Lowest,
   Held,       // for how many frames, this one included, the argument has been 1

@@ -85,7 +85,7 @@ struct Rule {
   size_t statement = 0;  // in Model::program
   std::string text;      // the condition
   std::vector<Comparison> comparisons;
-  size_t size = 0;  // its comparisons and `missing` tests, counted at each mention
+  size_t size = 0;  // its comparisons, `missing` tests and factors of a rate, at each mention
   Skeleton skeleton;
 };
 
@@ -170,6 +170,9 @@ struct Model {
   std::optional<Column> episode;
   std::optional<size_t> clock;
   std::optional<double> every;  // in the clock's unit
+  // A length that is written as a time, if there is no `every` to count its frames by. Until the
+  // data's step is put in Program::step, it stands for one frame.
+  std::optional<Span> needs_step;
 
   std::vector<NamedValue> values;
   std::vector<Output> outputs;
@@ -189,7 +192,7 @@ struct Model {
   bool reads_past_outputs() const;
   // For each node: whether it is known only once the frame's outputs are.
   std::vector<bool> late_nodes() const;
-  // The comparisons and `missing` tests in the rules, counted at each mention.
+  // The sum of the rules' sizes.
   size_t size() const;
   const NamedValue* find(std::string_view name) const;
 };

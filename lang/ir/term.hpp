@@ -14,6 +14,8 @@ struct Term {
   Term operator()(Op op, Term other) const { return {graph, graph->apply(op, id, other.id)}; }
   Term operator()(Op op, double other) const { return (*this)(op, constant(other)); }
   Term operator-() const { return (*this)(Op::Neg); }
+  // This less its value on the frame before.
+  Term change() const { return (*this)(Op::Sub, Term{graph, graph->over(Op::Lag, id, 1)}); }
   // If this is not 0 then `yes`, else `no`.
   Term pick(Term yes, Term no) const {
     return {graph, graph->apply(Op::Select, id, yes.id, no.id)};

@@ -241,6 +241,7 @@ Program parse(std::string text, std::string path, size_t origin) {
 Program parse_revision(const Program& original, std::string text) {
   Program program = parse(std::move(text), original.source->path);
   program.texts = original.texts;
+  program.step = original.step;
   return program;
 }
 

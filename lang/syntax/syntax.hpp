@@ -121,6 +121,8 @@ struct Program {
   std::vector<Statement> statements;
   // By column name: the texts that have their codes already, as in Column::texts.
   std::map<std::string, std::vector<std::string>> texts;
+  // The data's median step, in the clock's unit. It counts a time's frames if there is no `every`.
+  std::optional<double> step;
 };
 
 // Throws UserError. `path` names the text in messages, and `use "file"` is relative to it.

@@ -124,9 +124,7 @@ class Machine {
         std::fill_n(out, lanes, 0);
         out[0] = starts ? 1 : 0;
       } else if (is_temporal(node.op)) {
-        const double* a = arg(0);
-        const double* b = arg(1);
-        for (size_t i = 0; i < lanes; ++i) out[i] = memory->push(a[i], b[i]);
+        memory->push(arg(0), arg(1), out, lanes);
         ++memory;
       } else {
         apply_lanes(node.op, arg(0), arg(1), arg(2), out, lanes);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include "runtime/eval/evaluate.hpp"
@@ -59,6 +60,11 @@ std::vector<NodeId> step_roots(const Model& model) {
 Memory recall(const Node& node, const Series& argument, size_t episode_begin, size_t frame) {
   size_t from = frame - std::min(node.index(), frame - episode_begin);
   while (node.op == Op::Held && from > episode_begin && argument[from - 1] != 0) --from;
+  if (node.op == Op::Ema) {
+    // After 40 time constants, a value's share is below a double's precision.
+    for (size_t present = 0; from > episode_begin && present < 40 * node.index();)
+      present += std::isnan(argument[--from]) ? 0 : 1;
+  }
   Memory memory(node);
   for (; from < frame; ++from) memory.push(argument[from]);
   return memory;
