@@ -77,7 +77,8 @@ Decisions Policy::run(const Data& data, Belief belief) const {
     Decisions result;
     const Table table =
         table_for(*model_, data, result.warnings, {.labels = false, .outputs_optional = true});
-    Beliefs beliefs = infer(*model_, table, replay(*model_, table), mode_of(belief));
+    const Model model = with_step(*model_, table);
+    Beliefs beliefs = infer(model, table, replay(model, table), mode_of(belief));
     result.actions.resize(table.frames());
     for (size_t t = 0; t < table.frames(); ++t)
       result.actions[t] = static_cast<int>(beliefs.likeliest(t));
@@ -91,7 +92,8 @@ Scores Policy::evaluate(const Data& data) const {
   return guarded([&] {
     Scores result;
     const Table table = table_for(*model_, data, result.warnings);
-    const Figures all = figures(*model_, table, replay(*model_, table));
+    const Model model = with_step(*model_, table);
+    const Figures all = figures(model, table, replay(model, table));
     result.frames = all.frames;
     for (const auto& mean : all.means()) result.figures.insert(mean);
     result.kappa.insert(all.kappa.begin(), all.kappa.end());

@@ -16,7 +16,7 @@ struct Arguments {
 };
 
 void run(const Arguments& arguments) {
-  const Model model = compile(parse_file(arguments.file));
+  Model model = compile(parse_file(arguments.file));
   Json result{{"kind", model.is_policy() ? "policy" : "sketch"},
               {"actions", model.actions.size()},
               {"rules", model.rules.size()},
@@ -42,6 +42,7 @@ void run(const Arguments& arguments) {
   text += "\n";
   if (!arguments.data.empty()) {
     const Table table = load(model, arguments.data, {.label = arguments.label, .warn = warn});
+    model = with_step(std::move(model), table);
     pilot::check_outputs(model, table);
     text += fmt::format("The data fits: {} frames in {} episodes\n", table.frames(),
                         table.episodes.size());

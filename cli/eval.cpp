@@ -25,8 +25,9 @@ std::string as_text(const Figures& figures) {
 }
 
 void run(const Arguments& arguments) {
-  const Model model = compile_policy(parse_file(arguments.policy));
+  Model model = compile_policy(parse_file(arguments.policy));
   const Table table = load(model, arguments.data, {.label = arguments.label, .warn = warn});
+  model = with_step(std::move(model), table);
   const Figures result = figures(model, table, replay(model, table));
   for (const std::string& warning : result.warnings) warn(warning);
   if (result.means().empty())

@@ -219,8 +219,9 @@ std::string as_text(const Model& policy, const Table& table, size_t frame, const
 void run(const Arguments& arguments) {
   if (!arguments.episode.empty() && arguments.frame == no_frame)
     throw UsageError("--episode needs --frame");
-  const Model policy = compile_policy(parse_file(arguments.policy));
+  Model policy = compile_policy(parse_file(arguments.policy));
   const Table table = load(policy, arguments.data, {.label = arguments.label, .warn = warn});
+  policy = with_step(std::move(policy), table);
   const auto show = [&](const auto&... parts) {
     if (arguments.json) {
       deliver_json(as_json(policy, table, parts...));

@@ -18,6 +18,7 @@ void run(const Arguments& arguments) {
   check_outputs({arguments.output}, policy, arguments.data);
   read_object_columns(policy);
   const Table table = load(policy, arguments.data, {.label = arguments.label, .warn = warn});
+  policy = with_step(std::move(policy), table);
   deliver(arguments.output, report_page(policy, table, warn));
 }
 

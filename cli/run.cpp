@@ -19,10 +19,11 @@ void run(const Arguments& arguments) {
                                           {"policy", Mode::Policy},
                                           {"smooth", Mode::Smooth},
                                           {"viterbi", Mode::Viterbi}};
-  const Model model = compile_policy(parse_file(arguments.policy));
+  Model model = compile_policy(parse_file(arguments.policy));
   check_outputs({arguments.output}, model, arguments.data);
   const Table table =
       load(model, arguments.data, {.labels = false, .outputs_optional = true, .warn = warn});
+  model = with_step(std::move(model), table);
   deliver(arguments.output, decisions_csv(model, table, modes.at(arguments.mode)));
 }
 

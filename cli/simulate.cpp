@@ -105,6 +105,7 @@ void run(const Arguments& arguments) {
   if (arguments.figures || !arguments.heat_map.empty()) read_object_columns(model);
   Table table = load(model, arguments.data,
                      {.labels = false, .outputs_optional = !arguments.figures, .warn = warn});
+  model = with_step(std::move(model), table);
   if (!arguments.episode.empty()) table = only_episode(table, arguments.episode);
   const std::vector<Stretch> stretches = chosen_stretches(arguments, table);
 

@@ -9,6 +9,11 @@ namespace pilot {
 namespace {
 
 std::string header(const Model& policy, const COptions& options, c::Expander& out) {
+  if (policy.needs_step) {
+    throw UserError(*policy.needs_step,
+                    "C has no data to count this time's frames by; below the `time` statement, add "
+                    "the step from frame to frame as a line such as `every 0.02 [s]`");
+  }
   const c::Sections sections(policy);
   const c::Plan plan(sections, options.single);
   c::write_functions(plan, c::write_declarations(plan, out), out);

@@ -27,4 +27,8 @@ Table load(const Model& model, std::span<const std::string> paths, const LoadOpt
 // The median time from frame to frame, in the clock's unit; none without a clock or two frames.
 std::optional<double> median_step(const Model& model, const Table& table);
 
+// The model with its lengths of time counted in the table's frames. That changes it only if it has
+// such a length and no `every`.
+Model with_step(Model model, const Table& table);
+
 }  // namespace pilot

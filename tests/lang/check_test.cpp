@@ -234,7 +234,9 @@ let last = prev(y)
 let high = x > 1
 rule A -> B when ??)");
   CHECK(model.features == std::vector{name_expr("x"), name_expr("twice")});
-  CHECK(model.functions == std::vector<std::string>{"+", "-", "*", "/", "abs"});
+  CHECK(model.functions == std::vector<std::string>{"+", "-", "*", "/", "abs", "min", "max",
+                                                    "delta", "lag", "mean", "std", "highest",
+                                                    "lowest"});
 }
 
 TEST_CASE("objects are checked") {

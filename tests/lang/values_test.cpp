@@ -167,8 +167,41 @@ TEST_CASE("prev, lag and the windows equal a naive loop, within each episode") {
   }
 }
 
+TEST_CASE("std equals two passes over the window, even far from 0") {
+  std::mt19937 random(2);
+  Series noise(700);
+  for (double& value : noise) value = random() % 4 == 0 ? none : double(random() % 64) / 64;
+  for (const size_t n : {1, 2, 5, 300}) {
+    for (const double offset : {0.0, 1e9}) {
+      const Series found =
+          series_of(fmt::format("input x\nlet it = std(x + {}, {})", offset, n), {noise});
+      for (size_t t = 0; t < noise.size(); ++t) {
+        Series seen(&noise[t - std::min(t, n - 1)], &noise[t] + 1);
+        std::erase_if(seen, [](double value) { return std::isnan(value); });
+        const double mean = std::accumulate(seen.begin(), seen.end(), 0.0) / double(seen.size());
+        double squares = 0;
+        for (const double value : seen) squares += (value - mean) * (value - mean);
+        const double error = std::fabs(found[t] - std::sqrt(squares / double(seen.size())));
+        CAPTURE(n, offset, t);
+        REQUIRE((seen.empty() ? std::isnan(found[t]) : error < 1e-14 + 1e-15 * offset));
+      }
+    }
+  }
+  check_series(series_of("input x\nlet it = std(x, 3)", {Series(7, 0.1)}), Series(7, 0));
+}
+
+TEST_CASE("ema starts at the first present value, and holds across missing ones") {
+  const double kept = std::exp(-0.5);
+  check_series(series_of("input x\nlet it = ema(x, 2)", {{none, 4, none, 0, 0}}),
+               {none, 4, 4, 4 * kept, 4 * kept * kept});
+}
+
+TEST_CASE("delta needs no library") {
+  for (const std::string use : {"", "use signal\n"})
+    check_series(series_of(use + "input x\nlet it = delta(x)", {{1, 4, 2}}), {none, 3, -2});
+}
+
 TEST_CASE("the standard library") {
-  check_series(series_of("use signal\ninput x\nlet it = delta(x)", {{1, 4, 2}}), {none, 3, -2});
   check_series(series_of("use signal\ntime \"t\" [ms]\ninput x [m]\nlet it = 0 [m/s] + rate(x)",
                          {{0, 500, 750}, {1, 4, 2}}),
                {none, 6, -8});

@@ -62,7 +62,7 @@ const Texts any_dimension = {
     "hypot(@X, @x)", "floor(@X)",       "round(@X)",      "clamp(@X, @x, @x)",
     "prev(@X)",      "prev(@X, @x)",    "lag(@X, @n)",    "coalesce(@X, @x)",
     "mean(@X, @n)",  "highest(@X, @n)", "lowest(@X, @n)", "(if @C then @X else @X)",
-    "delta(@X)",     "halfway(@X, @x)"};
+    "delta(@X)",     "halfway(@X, @x)", "std(@X, @n)",    "ema(@X, @n)"};
 const Texts certain_tests = {"@X @= @x", "@x @= @X", "@X @= @x", "missing(@X)"};
 const Texts certain_logic = {"(@C and @C)", "(@C or @C)", "(not @C)"};
 const Texts soft_tests = {"@X @< @x soft @w",
@@ -71,6 +71,9 @@ const Texts soft_tests = {"@X @< @x soft @w",
                           "@x @< @X soft @X",
                           "chance(@p)",
                           "chance(@P)",
+                          "hazard(@P)",
+                          "hazard(@p * doubling(@X, @w) * times(3, @C))",
+                          "hazard(halving(@X, @w))",
                           "@C",
                           "@C"};
 const Texts soft_logic = {"(@S and @S)", "(@S or @S)",    "(not @S)",     "(@S and @S)",
@@ -143,7 +146,9 @@ class ProgramWriter {
     }
     if (dice_.one_in(3)) {
       line("time \"clock\" [s]");
+      if (dice_.one_in(2)) line("every 0.5 [s]");
       names_['T'].emplace_back("dt");
+      names_['S'].emplace_back("hazard(20 [1/min])");
     }
     if (dice_.one_in(3)) {
       line("input road");

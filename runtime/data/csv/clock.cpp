@@ -39,6 +39,20 @@ std::optional<double> median_step(const Model& model, const Table& table) {
   return median_step(table.columns[*model.clock], table.episodes);
 }
 
+Model with_step(Model model, const Table& table) {
+  if (!model.needs_step) return model;
+  // Where no episode has two frames, all lengths come to the same.
+  model.program.step = median_step(model, table).value_or(infinity);
+  if (model.program.step == 0) {
+    throw UserError(*model.needs_step,
+                    "the data's median step is 0, so this is no number of frames; give it as one");
+  }
+  Model counted = compile(model.program);
+  counted.columns = std::move(model.columns);
+  counted.sources.insert(counted.sources.end(), model.sources.begin(), model.sources.end());
+  return counted;
+}
+
 void csv::check_pace(const Model& model, const Table& table, const Warn& warn) {
   if (!model.clock) return;
   const Column& clock = model.columns[*model.clock];
