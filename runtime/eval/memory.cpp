@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <functional>
 #include <stdexcept>
 #include <utility>
 
@@ -40,16 +39,16 @@ struct Deviation {
   static double value(Part all) { return std::sqrt(all.squares / all.extra); }
 };
 
-template <class Better>
+// With the missing values counted apart, a join is one instruction and no branch.
+template <bool Highest>
 struct Extreme {
-  static constexpr Part nothing{missing_value};
-  static Part of(double a, double /*b*/) { return {a}; }
+  static constexpr Part nothing{Highest ? -infinity : infinity, 0};
+  static Part of(double a, double /*b*/) { return std::isnan(a) ? nothing : Part{a, 1}; }
   static Part join(Part older, Part newer) {
-    if (std::isnan(older.value)) [[unlikely]]
-      return {newer.value};
-    return {Better()(newer.value, older.value) ? newer.value : older.value};
+    return {Highest ? std::max(older.value, newer.value) : std::min(older.value, newer.value),
+            older.extra + newer.extra};
   }
-  static double value(Part all) { return all.value; }
+  static double value(Part all) { return all.extra > 0 ? all.value : missing_value; }
 };
 
 struct AtHighest {
@@ -115,8 +114,8 @@ void Memory::push(const double* a, const double* b, double* out, size_t frames) 
     case Op::Lag: delay(a, out, frames); break;
     case Op::Mean: slide<Mean>(a, b, out, frames); break;
     case Op::Std: slide<Deviation>(a, b, out, frames); break;
-    case Op::Highest: slide<Extreme<std::greater<>>>(a, b, out, frames); break;
-    case Op::Lowest: slide<Extreme<std::less<>>>(a, b, out, frames); break;
+    case Op::Highest: slide<Extreme<true>>(a, b, out, frames); break;
+    case Op::Lowest: slide<Extreme<false>>(a, b, out, frames); break;
     case Op::AtHighest: slide<AtHighest>(a, b, out, frames); break;
     case Op::Ema: {
       double mean = recent_.value;
