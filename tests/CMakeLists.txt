@@ -23,6 +23,8 @@ foreach(suite IN LISTS suites)
   add_executable(${suite}_tests ${sources})
   target_link_libraries(${suite}_tests PRIVATE pilot_test_support)
   add_dependencies(${suite}_tests pilot examples)
-  catch_discover_tests(${suite}_tests TEST_PREFIX "${suite}: ")
+  # Catch2 2 cannot skip a test, so one that lacks something warns "skipped: …" and returns.
+  catch_discover_tests(${suite}_tests TEST_PREFIX "${suite}: "
+                       PROPERTIES SKIP_REGULAR_EXPRESSION "skipped:")
 endforeach()
 target_link_libraries(api_tests PRIVATE pilot::pilot)

@@ -6,8 +6,16 @@
 
 namespace pilot::test {
 
+namespace {
+
+bool is_on_path(const std::string& program) {
+  return shell(Scratch(), "command -v " + program).status == 0;
+}
+
+}  // namespace
+
 bool installed(const std::string& program) {
-  const bool found = shell(Scratch(), "command -v " + program).status == 0;
+  const bool found = is_on_path(program);
   if (!found) WARN("skipped: " << program << " is not installed");
   return found;
 }
@@ -15,7 +23,8 @@ bool installed(const std::string& program) {
 std::vector<std::string> every_compiler() {
   std::vector<std::string> compilers;
   for (const std::string name : {"gcc", "clang-19"}) {
-    if (!installed(name)) continue;
+    // The test still runs with the other, and a mark of skipping would hide its failure.
+    if (!is_on_path(name)) continue;
     compilers.push_back(name + " -x c -std=c99");
     compilers.push_back(name + " -x c++ -std=c++17");
   }

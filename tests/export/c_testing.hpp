@@ -14,6 +14,7 @@ inline constexpr const char* strict = "-Wall -Wextra -Wconversion -pedantic -Wer
 // Policies by the name of their header.
 using Policies = std::map<std::string, std::string>;
 
+// If it is not, the test is marked as skipped.
 bool installed(const std::string& program);
 
 // Those of gcc and clang that are installed, each as a C99 and as a C++17 compiler.
