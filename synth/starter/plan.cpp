@@ -20,6 +20,7 @@ using Kind = ColumnSurvey::Kind;
 using Use = Field::Use;
 
 constexpr size_t few_values = 12;
+constexpr size_t several_episodes = 5;  // enough to tell how one starts
 constexpr size_t most_guessed_outputs = 3;
 // The columns that are read again to be judged; a number takes 8 bytes a frame.
 constexpr size_t most_inspected = 32;
@@ -294,8 +295,10 @@ class Planner {
     }
     std::set<int8_t> firsts;
     for (const Episode& episode : table_.episodes) firsts.insert(table_.labels[episode.begin]);
-    const bool one = firsts.size() == 1 && *firsts.begin() != unlabelled;
-    plan_.start = one ? plan_.actions[*firsts.begin()] : "?";
+    // The labels show the first frame's action, and not the one before it that `start A` names.
+    const bool alike = firsts.size() == 1 && *firsts.begin() != unlabelled &&
+                       table_.episodes.size() >= several_episodes;
+    plan_.start = alike ? plan_.actions[*firsts.begin()] + " = 1" : "?";
   }
 
   void invent_actions() {
@@ -326,7 +329,7 @@ class Planner {
     if (bounds.size() == 2) plan_.actions = {"LOW", "MIDDLE", "HIGH"};
     for (size_t i = plan_.actions.size(); i <= bounds.size(); ++i)
       plan_.actions.push_back(fmt::format("LEVEL_{}", i + 1));
-    if (table_.episodes.size() >= 5) plan_.start = "?";
+    if (table_.episodes.size() >= several_episodes) plan_.start = "?";
   }
 
   std::span<const std::string> paths_;

@@ -130,8 +130,8 @@ std::string sketch_of(const Plan& plan) {
   if (!features.empty()) {
     text += fmt::format(R"(
 # What the search builds on. Add what you think matters, such as `a / b` or `mean(a, 10)`.
+# It tries arithmetic, differences and windows by itself; a `functions` line would choose others.
 features {}
-functions +, -, *, /, abs
 )",
                         fmt::join(features, ", "));
   }

@@ -48,6 +48,18 @@ const char* side(int i) { return i / 7 % 2 == 0 ? "left" : "right"; }
 
 }  // namespace
 
+TEST_CASE("init leaves the functions to their default, and says what the first frame's action is") {
+  const auto sketch = [](size_t episodes) {
+    std::string csv = "episode,x,y\n";
+    for (size_t i = 0; i < 4 * episodes; ++i)
+      csv += fmt::format("{},{},{}\n", i / 4, std::sin(double(i)), i % 4 == 0 ? "INIT" : "RUN");
+    return start(csv, {.label = "y"}).starter.sketch;
+  };
+  CHECK(contains(sketch(6), "\nstart INIT = 1\n"));
+  CHECK(contains(sketch(2), "\nstart ?\n"));
+  CHECK_FALSE(contains(sketch(6), "\nfunctions"));
+}
+
 TEST_CASE("a header gives a name and a unit") {
   for (const auto& [header, name, unit] :
        std::vector<std::array<std::string, 3>>{{"speed(km/h)", "speed", "km/h"},
