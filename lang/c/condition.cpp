@@ -15,6 +15,8 @@ class Recognizer {
     if (flags_[p] || is(p, 0) || is(p, 1)) return {"certain", {}, {p}};
     if (graph_[p].op == Op::Sigmoid) return {"soft", {}, {graph_[p].args[0]}};
     if (graph_[q].op == Op::Sigmoid) return {"not", {recognize({q, p})}, {}};
+    if (is_hazard(p, q)) return {"hazard", {}, {graph_[graph_[q].args[0]].args[0]}};
+    if (is_hazard(q, p)) return {"not", {recognize({q, p})}, {}};
     if (is_complement(q, p)) return {"chance", {}, {p}};
     if (is_complement(p, q)) return {"not", {recognize({q, p})}, {}};
     if (connectives_left_ > 0) {
@@ -32,6 +34,13 @@ class Recognizer {
 
  private:
   bool is(NodeId id, double value) const { return graph_.constant_value(id) == value; }
+
+  // p = -expm1(-x) and q = exp(-x)
+  bool is_hazard(NodeId p, NodeId q) const {
+    const Node& inner = graph_[graph_[p].args[0]];
+    return graph_[p].op == Op::Neg && inner.op == Op::Expm1 && graph_[q].op == Op::Exp &&
+           inner.args[0] == graph_[q].args[0] && graph_[inner.args[0]].op == Op::Neg;
+  }
 
   bool is_complement(NodeId q, NodeId p) const {
     if (const auto constant = graph_.constant_value(p)) return is(q, 1 - *constant);

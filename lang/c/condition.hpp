@@ -1,5 +1,5 @@
-// Finds `and`, `or`, `not`, `soft` and `chance` again in a lowered condition, so that a rule in C
-// reads as its source does, and a soft comparison costs one exponential instead of two.
+// Finds `and`, `or`, `not`, `soft`, `chance` and `hazard` again in a lowered condition, so that a
+// rule in C reads as its source does, and a soft comparison costs one exponential instead of two.
 #pragma once
 
 #include <vector>

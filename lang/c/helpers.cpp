@@ -145,6 +145,10 @@ static inline $truth ${self}(${real} z) {
       {"chance", R"c(
 static inline $truth ${self}(${real} p) { return $odds(p, 1 - p); }
 )c"},
+      {"hazard", R"c(
+/* x is a rate times the time for which it acts. */
+static inline $truth ${self}(${real} x) { return $odds(-expm1${f}(-x), exp${f}(-x)); }
+)c"},
       {"not", R"c(
 static inline $truth ${self}($truth a) { return $odds(a.q, a.p); }
 )c"},

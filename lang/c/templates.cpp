@@ -18,8 +18,8 @@ const std::string_view opening = R"c(/* ${prefix}: a policy exported by pilot.
  * Then call one of these on each frame:
  *
  *   $step(&s, &f)            watches an agent: its likeliest action, and s.p[] for all
- *   $decide(&s, &f)          is the agent: commits to the likeliest action
- *   $act(&s, &f, u)          the same, drawing the action by u in [0, 1)
+ *   $decide(&s, &f)          is the agent: takes the likeliest action of the rules alone
+ *   $act(&s, &f, u)          is the agent: draws the next action by u in [0, 1)
 ?observed: *   $predict(&s, &f)         watches an agent: the outputs to expect on this frame
  *   $simulate(&s, &f, &rng)  draws the action and the outputs
 ?late: *
@@ -87,12 +87,12 @@ ${value_fields}
 
 typedef struct {
   ${real} p[${count}]; /* each action's probability */
-  $action action; /* the likeliest */
+  $action action; /* the likeliest, or the one taken */
   $values now;
 
   /* The rest is private. */
 ?observed:  $weight belief[${count}];
-?observed:  int committed;
+?observed:  int acts; /* the outputs are the agent's own doing, and so no evidence */
 ?late:  int awaits_outputs;
   int started;
 ?memory:  struct {
@@ -197,7 +197,7 @@ static inline void $advance($state *s) {
 ?observed:    next[i] = $plus(next[i], mass);
 ?observed:  }
 ?observed:  for (int i = 0; i < ${count}; ++i) s->belief[i] = next[i];
-?observed:  s->committed = 0;
+?observed:  s->acts = 0;
 }
 ?observed:
 ?observed:/* Sets e[a] to the log-density of the frame's outputs under action a. */
@@ -254,7 +254,7 @@ static inline void $advance($state *s) {
 static inline $action $commit($state *s, $action action) {
   for (int i = 0; i < ${count}; ++i) s->p[i] = 0;
 ?observed:  for (int i = 0; i < ${count}; ++i) s->belief[i] = $rescaled(i == (int)action ? 1.0${f} : 0.0${f}, 0);
-?observed:  s->committed = 1;
+?observed:  s->acts = 1;
   s->p[action] = 1;
   return s->action = action;
 }
@@ -264,7 +264,7 @@ $API void $record($state *s, const $frame *f) {
 !late:  (void)s, (void)f; /* this policy has no use for them */
 ?late:  if (!s->awaits_outputs) return;
 ?late:  $read_outputs(s, f${nothing_drawn});
-?observed:  if (s->committed) return;
+?observed:  if (s->acts) return;
 ?observed:  $weigh(s);
 ?observed:  $publish(s);
 }
@@ -278,11 +278,35 @@ $API $action $step($state *s, const $frame *f) {
 !observed:  return s->action = $likeliest(s->p);
 }
 
-$API $action $decide($state *s, const $frame *f) {
+/* The first of the fewest switches from `last` to `best` that this frame's rules allow. If there
+   is no way, it waits until `best` is twice as likely, and then jumps: it would be stuck otherwise. */
+static inline $action $toward(const $state *s, $action last, $action best) {
   ${real} to[${count}];
+  int queue[${count}], by[${count}], n = 1;
+  for (int i = 0; i < ${count}; ++i) by[i] = -1;
+  queue[0] = by[last] = (int)last;
+  for (int at = 0; at < n && by[best] < 0; ++at) {
+    $transitions(s, ($action)queue[at], to);
+    for (int i = 0; i < ${count}; ++i) {
+      if (to[i] == 0 || by[i] >= 0) continue;
+      by[i] = at == 0 ? i : by[queue[at]];
+      queue[n++] = i;
+    }
+  }
+  if (by[best] >= 0) return ($action)by[best];
+  return s->p[best] > 2 * s->p[last] ? best : last;
+}
+
+/* Carries the belief s->p by the rules alone, as `pilot run --mode policy` does, and follows its
+   likeliest action. */
+$API $action $decide($state *s, const $frame *f) {
+  const $action last = s->action;
   $read_inputs(s, f);
-  $transitions(s, s->action, to);
-  return $commit(s, $likeliest(to));
+  $advance(s);
+?observed:  $publish(s);
+?observed:  s->acts = 1;
+  const $action best = $likeliest(s->p);
+  return s->action = best == last ? last : $toward(s, last, best);
 }
 
 $API $action $act($state *s, const $frame *f, double u) {

@@ -102,10 +102,10 @@ rule A -> C when x > 0 soft 1
     NEAR(s.p[two_A], 0.25, 1e-11);)");
 }
 
-TEST_CASE("decide and act commit to an action, and record feeds the outputs back") {
+TEST_CASE("act commits to an action, and record feeds the outputs back") {
   run_c({{"car", car}}, car_setup + R"(
     f.vel = 9;
-    EXPECT(car_decide(&s, &f) == car_ACC && s.p[car_ACC] == 1);
+    EXPECT(car_act(&s, &f, 0.5) == car_ACC && s.p[car_ACC] == 1);
     f.acc = -3; car_record(&s, &f);
     EXPECT(car_act(&s, &f, 0.73) == car_ACC);
     car_record(&s, &f);
@@ -117,6 +117,42 @@ TEST_CASE("decide and act commit to an action, and record feeds the outputs back
     car_record(&s, &f);
     EXPECT(car_act(&s, &f, 0) == car_DEC);
     EXPECT(car_act(&s, &f, 1) == car_DEC);)");
+}
+
+TEST_CASE("decide takes a lone rule below a half, once its chances add up") {
+  run_c({{"p", "actions A, B\nstart A\ninput x\nrule A -> B when x > 0 and chance(0.4)"}}, R"(
+    p_state s; p_init(&s); p_frame f = p_empty_frame();
+    f.x = 1; EXPECT(p_decide(&s, &f) == p_A);
+    f.x = 0; EXPECT(p_decide(&s, &f) == p_A);
+    f.x = 1; EXPECT(p_decide(&s, &f) == p_B);
+    NEAR(s.p[p_B], 0.64, 1e-15);)");
+}
+
+TEST_CASE("record does not weigh decide's belief by the agent's own outputs") {
+  run_c({{"car", car}}, car_setup + R"(
+    f.vel = 9;
+    EXPECT(car_decide(&s, &f) == car_ACC);
+    f.acc = 0; car_record(&s, &f);
+    EXPECT(s.action == car_ACC);
+    NEAR(s.p[car_CON], 1 / (1 + exp(1.0)), 1e-15);)");
+}
+
+TEST_CASE("decide passes through the actions in between, and jumps only when it is stuck") {
+  const std::string opening = "actions A, B, C, D\nstart A\ninput x\n";
+  run_c({{"way", opening + "rule A -> B when chance(0.3)\nrule B -> C when true"},
+         {"stuck", opening + R"(rule A -> B when x == 0 and chance(0.4)
+rule A -> C when x == 0 and chance(0.5)
+rule A -> D when x == 1
+rule C -> D when x == 1
+rule B -> A when x == 2 and chance(0.2))"}},
+        R"(
+    way_state w; way_init(&w); way_frame none = way_empty_frame();
+    for (int i = 0; i < 5; ++i) EXPECT(*way_action_name(way_decide(&w, &none)) == "AABCC"[i]);
+    stuck_state s; stuck_init(&s); stuck_frame f = stuck_empty_frame();
+    f.x = 0; EXPECT(stuck_decide(&s, &f) == stuck_B);
+    f.x = 1; EXPECT(stuck_decide(&s, &f) == stuck_B); /* 0.4 against D's 0.6 */
+    f.x = 2; EXPECT(stuck_decide(&s, &f) == stuck_B); /* 0.32 */
+    EXPECT(stuck_decide(&s, &f) == stuck_D);          /* 0.256 */)");
 }
 
 TEST_CASE("without start, the rules apply from the second frame") {

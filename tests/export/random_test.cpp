@@ -1,6 +1,8 @@
 // Properties of random policies.
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <cmath>
 #include <cstdlib>
 #include <set>
 
@@ -34,21 +36,32 @@ std::string batch_source(uint64_t first, uint64_t count, bool single = false) {
   return source;
 }
 
+void check_agreement(const Model& model, const SharedLibrary& library, uint64_t seed) {
+  const Table frames = random_table(model, seed);
+  CompiledPolicy compiled(model, library, name_of(seed));
+  for (const Table& table : {frames, make_probes(model, frames).table}) {
+    const Agreement found = Reference(model, table).compare(compiled);
+    INFO("seed " << seed << ", frame " << found.worst_frame << ", in "
+                 << table.episode_of(found.worst_frame).name << "\n"
+                 << model.program.source->text);
+    CHECK(found.largest_difference <= 1e-12);
+    CHECK(found.other_actions == 0);
+  }
+}
+
 void check_agreement(uint64_t first, uint64_t count, const std::string& flags) {
   const SharedLibrary library(build_library(batch_source(first, count), flags + " " + strict));
-  for (uint64_t seed = first; seed < first + count; ++seed) {
-    const Model model = random_policy(seed);
-    const Table frames = random_table(model, seed);
-    CompiledPolicy compiled(model, library, name_of(seed));
-    for (const Table& table : {frames, make_probes(model, frames).table}) {
-      const Agreement found = Reference(model, table).compare(compiled);
-      INFO("seed " << seed << ", frame " << found.worst_frame << ", in "
-                   << table.episode_of(found.worst_frame).name << "\n"
-                   << random_program(seed));
-      CHECK(found.largest_difference <= 1e-12);
-      CHECK(found.other_actions == 0);
-    }
-  }
+  for (uint64_t seed = first; seed < first + count; ++seed)
+    check_agreement(random_policy(seed), library, seed);
+}
+
+// A library whose `run` acts by `decide` in place of watching.
+std::string deciding_source(uint64_t seed) {
+  const std::string name = name_of(seed);
+  std::string source = emit_c_library(random_policy(seed), {name});
+  const std::string call = "    " + name + "_step(s, &f);";
+  return source.replace(source.rfind(call), call.size(),
+                        fmt::format("{0}_decide(s, &f); {0}_record(s, &f);", name));
 }
 
 void check_warnings(uint64_t first, uint64_t count) {
@@ -69,7 +82,42 @@ TEST_CASE("the engine and the compiled C agree on random policies") {
 }
 
 TEST_CASE("they agree where the only actions left are ones that were next to impossible") {
-  check_agreement(1038, 1, "-std=c99");
+  const Model model =
+      compile_policy(parse_file(source_path("tests/export/next_to_impossible.pilot")));
+  const SharedLibrary library(build_library(emit_c_library(model, {name_of(1038)}), "-std=c99"));
+  check_agreement(model, library, 1038);
+}
+
+TEST_CASE("decide carries the belief of the rules alone, and departs from it only to obey them") {
+  constexpr uint64_t count = 40;
+  std::string source;
+  for (uint64_t seed = 0; seed < count; ++seed) source += deciding_source(seed);
+  const SharedLibrary library(build_library(source, "-std=c99"));
+  for (uint64_t seed = 0; seed < count; ++seed) {
+    const Model model = random_policy(seed);
+    const Table table = random_table(model, seed);
+    const Beliefs wanted = infer(model, table, replay(model, table), Mode::Policy);
+    CompiledPolicy compiled(model, library, name_of(seed));
+    const size_t k = model.actions.size();
+    Series p(k);
+    Series matrix(k * k);
+    for (const Episode& episode : table.episodes) {
+      compiled.start_episode();
+      size_t last = model.start.value_or(wanted.likeliest(episode.begin));
+      for (size_t t = episode.begin; t < episode.end; ++t) {
+        int32_t given = 0;
+        compiled.run(table, t, 1, &given, p.data(), matrix.data());
+        CAPTURE(seed, t);
+        for (size_t a = 0; a < k; ++a) REQUIRE(std::fabs(p[a] - wanted.at(t)[a]) < 1e-12);
+        const auto allowed = [&](size_t to) { return to == last || matrix[last * k + to] > 0; };
+        const auto best = static_cast<size_t>(std::ranges::max_element(p) - p.begin());
+        const auto action = static_cast<size_t>(given);
+        REQUIRE((action == best || !allowed(best)));
+        REQUIRE((allowed(action) || (action == best && p[best] > 2 * p[last])));
+        last = action;
+      }
+    }
+  }
 }
 
 TEST_CASE("they agree when the compiler optimizes all it can") {
