@@ -23,17 +23,30 @@ struct Arguments {
   bool json = false;
 };
 
-Json rule_json(const Model& policy, size_t index) {
-  const Rule& rule = policy.rules[index];
-  return {{"from", policy.actions[rule.from].name},
-          {"to", policy.actions[rule.to].name},
-          {"line", line_of(policy, rule)},
-          {"condition", rule.text},
-          {"sentence", sentence(policy, rule)}};
+Json rule_json(const Model& policy, const Line& line) {
+  return {{"from", end_name(policy, line.from)},
+          {"to", end_name(policy, line.to)},
+          {"line", line_number(policy, line)},
+          {"condition", line.first(policy).text},
+          {"sentence", sentence(policy, line)}};
+}
+
+Json pairs_json(const Model& policy, const Explanation& seen, const Line& line) {
+  Json list = Json::array();
+  for (const size_t i : fired_rules(seen, line)) {
+    const auto [tried, fired, predicted] = seen.hindsight.counts[i];
+    list.push_back({{"from", end_name(policy, policy.rules[i].from)},
+                    {"to", end_name(policy, policy.rules[i].to)},
+                    {"tried", tried},
+                    {"fired", fired},
+                    {"predicted", predicted}});
+  }
+  return list;
 }
 
 Json estimates_json(const std::vector<Estimate>& estimates) {
-  constexpr std::array kinds{"threshold", "softness", "chance", "certain_threshold", "argument"};
+  constexpr std::array kinds{"threshold", "softness", "chance",  "certain_threshold", "argument",
+                             "rate",      "doubling", "halving", "multiplier"};
   Json list = Json::array();
   for (const auto& [kind, of, interval, unit] : estimates) {
     list.push_back({{"kind", kinds[static_cast<size_t>(kind)]},
@@ -50,15 +63,15 @@ Json as_json(const Model& policy, const Table& table, const Explanation& seen) {
   Json object{{"frames", table.frames()}, {"episodes", table.episodes.size()}};
   if (seen.log_likelihood) object["total_log_likelihood"] = *seen.log_likelihood;
   object["rules"] = Json::array();
-  for (size_t i = 0; i < policy.rules.size(); ++i) {
-    const RuleUse& use = seen.rules[i];
-    Json rule = rule_json(policy, i);
+  for (const RuleUse& use : seen.rules) {
+    Json rule = rule_json(policy, use.line);
     rule.update({{"tried", use.tried},
                  {"fired", use.fired},
                  {"predicted", use.predicted},
                  {"can_fire", use.can_fire},
                  {"never_fires", use.never_fires()}});
     if (use.gain) rule["gain"] = *use.gain;
+    if (use.line.rules.size() > 1) rule["pairs"] = pairs_json(policy, seen, use.line);
     rule["numbers"] = estimates_json(use.estimates);
     object["rules"].push_back(std::move(rule));
   }
@@ -87,10 +100,10 @@ std::string as_text(const Model& policy, const Table& table, const Explanation& 
   std::string text = fmt::format("{} in {}. {}\n", counted(frames, "frame"),
                                  counted(static_cast<double>(table.episodes.size()), "episode"),
                                  basis_text(policy, seen));
-  for (size_t i = 0; i < policy.rules.size(); ++i) {
-    const Rule& rule = policy.rules[i];
-    text += fmt::format("\n{}\n  {}\n  {}\n{}", rule_name(policy, i), sentence(policy, rule),
-                        use_text(seen.rules[i]), estimate_lines(seen.rules[i].estimates));
+  for (const RuleUse& use : seen.rules) {
+    text +=
+        fmt::format("\n{}\n  {}\n  {}\n{}", rule_name(policy, use.line), sentence(policy, use.line),
+                    use_text(policy, seen, use), estimate_lines(use.estimates));
   }
   text += "\nActions\n";
   for (size_t a = 0; a < policy.actions.size(); ++a) {
@@ -148,7 +161,7 @@ Json as_json(const Model& policy, const Table& table, size_t frame, const Moment
               {"values", Json::object()}};
   for (size_t a = 0; a < now.p.size(); ++a) object["p"][policy.actions[a].name] = now.p[a];
   for (const Moment::Try& tried : now.tries) {
-    Json rule = rule_json(policy, tried.rule);
+    Json rule = rule_json(policy, tried.line);
     rule.update(
         {{"fires", tried.fires}, {"decides", tried.decides}, {"comparisons", Json::array()}});
     for (const auto& [comparison, left, right, p] : tried.tests) {
@@ -176,9 +189,8 @@ std::string verdict(const Model& policy, const Moment& now) {
   const std::string& action = policy.actions[now.action].name;
   if (!now.before) return fmt::format("The episode starts in {}; no rule applies yet.", action);
   if (now.deciding_rule) {
-    const Rule& rule = policy.rules[*now.deciding_rule];
     return fmt::format("{} decided.\n  {}", rule_name(policy, *now.deciding_rule),
-                       sentence(policy, rule));
+                       sentence(policy, *now.deciding_rule));
   }
   if (now.action == *now.before) return fmt::format("No rule decided, so {} stays.", action);
   return fmt::format("The likeliest action changes from {} to {}, though by no rule on this frame.",
@@ -198,7 +210,7 @@ std::string as_text(const Model& policy, const Table& table, size_t frame, const
     text += fmt::format("\nRules out of {}, in order\n", policy.actions[*now.before].name);
   for (const Moment::Try& tried : now.tries) {
     text +=
-        fmt::format("  {}: fires with p = {}, decides with p = {}\n", rule_name(policy, tried.rule),
+        fmt::format("  {}: fires with p = {}, decides with p = {}\n", rule_name(policy, tried.line),
                     number_text(tried.fires), number_text(tried.decides));
     for (const auto& [comparison, left, right, p] : tried.tests) {
       const double apart = left == right ? infinity : std::fabs(left - right);

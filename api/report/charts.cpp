@@ -88,12 +88,35 @@ Html state_diagram(const Model& policy, const Explanation& seen, std::span<const
   }
 
   std::map<std::pair<size_t, size_t>, double> switches;
+  std::map<size_t, double> from_any;
+  for (const size_t i : rules) {
+    const Line& line = seen.rules[i].line;
+    if (line.to && !line.from && !line.catch_all) {
+      from_any[*line.to] += seen.rules[i].fired;
+      continue;
+    }
+    const bool always = line.rules.size() == 1 && !line.catch_all;
+    for (const size_t rule : always ? line.rules : fired_rules(seen, line))
+      switches[{policy.rules[rule].from, policy.rules[rule].to}] +=
+          seen.hindsight.counts[rule].fired;
+  }
   double most = 1;
-  for (const size_t i : rules)
-    most =
-        std::max(most, switches[{policy.rules[i].from, policy.rules[i].to}] += seen.rules[i].fired);
+  for (const auto& entry : switches) most = std::max(most, entry.second);
+  for (const auto& entry : from_any) most = std::max(most, entry.second);
+  const auto width = [&](double fired) { return 1.2 + 2.8 * std::sqrt(fired / most); };
   Html drawing;
   Html counts;
+  for (const auto& [action, fired] : from_any) {
+    const Box& box = boxes[action];
+    const Point out = direction(box.centre);
+    const Point head = rim(box, box.centre + out);
+    const Point tail = head + 36 * out;
+    const Point label = tail + Point{36 * out.x, 4 + 10 * out.y};
+    drawing += arrow(tail, tail, head, width(fired), action_colour(action), fired < 0.5);
+    counts += text_at(label, "halo", "any: " + count_text(fired));
+    low = {std::min(low.x, label.x - 45), std::min(low.y, label.y - 18)};
+    high = {std::max(high.x, label.x + 45), std::max(high.y, label.y + 10)};
+  }
   for (const auto& [pair, fired] : switches) {
     const Box& a = boxes[pair.first];
     const Box& b = boxes[pair.second];
@@ -106,8 +129,7 @@ Html state_diagram(const Model& policy, const Explanation& seen, std::span<const
       from = rim(a, via);
       to = rim(b, via);
     }
-    drawing += arrow(from, via, to, 1.2 + 2.8 * std::sqrt(fired / most), action_colour(pair.second),
-                     fired < 0.5);
+    drawing += arrow(from, via, to, width(fired), action_colour(pair.second), fired < 0.5);
     // Off the middle, where arrows across the ring would cross.
     counts +=
         text_at(0.36 * from + 0.48 * via + 0.16 * to + Point{0, 4}, "halo", count_text(fired));

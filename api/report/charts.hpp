@@ -7,7 +7,8 @@
 
 namespace pilot {
 
-// The actions in a ring, with an arrow for each pair that one of these rules joins.
+// The actions in a ring, with arrows for these of Explanation::rules. A `* -> B` is one arrow from
+// outside the ring, and any other `*` has an arrow for each pair that fired.
 Html state_diagram(const Model& policy, const Explanation& seen, std::span<const size_t> rules);
 
 // `whole_rule` adds the rule's mean probability, for a rule that has more to it than the curve.

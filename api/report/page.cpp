@@ -25,6 +25,8 @@ constexpr size_t rule_bytes = 900'000;
 constexpr size_t picture_bytes = 1'000'000;
 constexpr size_t source_bytes = 100'000;
 constexpr size_t most_rules = 200;
+// The front fits the whole policy again for each comparison.
+constexpr size_t most_pairs_for_front = 400;
 constexpr size_t most_curves = 6;
 constexpr size_t most_listed = 20;
 
@@ -49,7 +51,9 @@ class Page {
           fits_ = {assess("this policy", policy, 0, table, nullptr)};
           compare();
         },
-        [&] { front_ = front(policy, table); }};
+        [&] {
+          if (policy.rules.size() <= most_pairs_for_front) front_ = front(policy, table);
+        }};
     // A fault in the outputs is reported once, and always the same one.
     check_outputs(policy, table);
     parallel_for(jobs.size(), [&](size_t i) { jobs[i](); });
@@ -97,9 +101,10 @@ class Page {
     return html("<section id=\"{}\"><h2>{}</h2>\n{}</section>\n", id, title, content);
   }
 
-  Html chip(size_t action) const {
+  Html chip(std::optional<size_t> action) const {
+    if (!action) return {R"(<span class="chip">any</span>)"};
     return html(R"(<span class="chip"><i style="background:{}"></i>{}</span>)",
-                action_colour(action), clipped(policy_.actions[action].name, 60));
+                action_colour(*action), clipped(policy_.actions[*action].name, 60));
   }
 
   Html origin() const {
@@ -117,7 +122,7 @@ class Page {
     const auto tile = [&](const std::string& value, const std::string& name) {
       tiles += html("<div><b>{}</b><small>{}</small></div>", value, name);
     };
-    tile(counted(double(policy_.rules.size()), "rule"),
+    tile(counted(double(seen_.rules.size()), "rule"),
          "with " + counted(double(policy_.size()), "comparison"));
     if (const auto value = figures().accuracy)
       tile(percent_text(*value), "of labels match the rules alone");
@@ -165,12 +170,12 @@ class Page {
         policy_.evidence.empty() ? "" : "Outputs", rows);
   }
 
-  Html curves(size_t index) const {
-    const Rule& rule = policy_.rules[index];
+  Html curves(const Line& line) const {
+    const Rule& rule = line.first(policy_);
     Html charts;
     for (size_t i = 0; i < std::min(rule.comparisons.size(), most_curves); ++i) {
       const Comparison& comparison = rule.comparisons[i];
-      if (const auto curve = curve_of(policy_, table_, seen_, index, comparison))
+      if (const auto curve = curve_of(policy_, table_, seen_, line.rules[0], comparison))
         charts += curve_chart(*curve, action_colour(rule.to), comparison.truth.p != rule.fires.p);
     }
     return charts;
@@ -184,18 +189,18 @@ In each chart, the coloured line is the comparison's probability, the bars are t
 and the dots are the share of them on which it fired. A dashed line is the whole rule's mean probability, which the dots should follow.</p>)"};
     size_t shown = 0;
     for (; shown < listed_.size() && cards.markup.size() < rule_bytes; ++shown) {
-      const size_t i = listed_[shown];
-      const Rule& rule = policy_.rules[i];
+      const RuleUse& use = seen_.rules[listed_[shown]];
+      const Line& line = use.line;
       cards += html(
           R"(<div class="card"><div><h3>{} → {} <small>line {}</small></h3><p>{}</p><pre>{}</pre><p class="note">{}</p>{}</div>{}</div>
 )",
-          chip(rule.from), chip(rule.to), line_of(policy_, rule), sentence(policy_, rule),
-          rule.text, use_text(seen_.rules[i]), estimate_list(seen_.rules[i].estimates),
-          cards.markup.size() < rule_bytes * 3 / 4 ? curves(i) : Html());
+          chip(line.from), chip(line.to), line_number(policy_, line), sentence(policy_, line),
+          line.first(policy_).text, use_text(policy_, seen_, use), estimate_list(use.estimates),
+          cards.markup.size() < rule_bytes * 3 / 4 ? curves(line) : Html());
     }
-    if (shown < policy_.rules.size())
+    if (shown < seen_.rules.size())
       cards += html("<p>{} more rules do not fit here; <code>pilot explain</code> lists all.</p>",
-                    policy_.rules.size() - shown);
+                    seen_.rules.size() - shown);
     return cards;
   }
 
@@ -260,6 +265,8 @@ and the dots are the share of them on which it fired. A dashed line is the whole
   }
 
   Html size_against_fit() const {
+    if (front_.empty())
+      return {"<p>The rules cover too many pairs of actions to work this out here.</p>"};
     if (front_.size() < 2 || !std::isfinite(front_.back().log_likelihood)) return {};
     Html members;
     for (const FrontMember& member : front_) {

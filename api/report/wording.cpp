@@ -6,12 +6,14 @@
 #include <cmath>
 #include <map>
 
+#include "lang/syntax/rates.hpp"
+
 namespace pilot {
 namespace {
 
 class Sentence {
  public:
-  explicit Sentence(const Rule& rule) : rule_(rule) {}
+  Sentence(const Model& policy, const Rule& rule) : policy_(policy), rule_(rule) {}
 
   std::string condition(const Expr& expr, bool negated = false) const {
     if (expr.is_call("not")) return condition(expr.args[0], !negated);
@@ -20,6 +22,8 @@ class Sentence {
       return print(expr.args[0]) + (negated ? " is present" : " is missing");
     if (expr.is_call("chance"))
       return "a chance of " + chance(expr) + (negated ? " fails" : " comes up");
+    if (is_rate(expr))
+      return fmt::format("a chance {} ({})", negated ? "fails" : "comes up", how_often(expr));
     if (!is_connective(expr)) return print(expr) + (negated ? " does not hold" : " holds");
     const auto part = [&](const Expr& arg) {
       const std::string text = condition(arg);
@@ -29,13 +33,87 @@ class Sentence {
     return negated ? "it is not so that (" + text + ")" : text;
   }
 
-  static std::string chance(const Expr& expr) {
-    const auto p = literal_value(expr.args[0]);
-    return p && expr.args[0].unit.text.empty() ? number_text(100 * *p) + " %"
-                                               : side(expr.args[0], {});
+  // Whether it is a draw that how_often() can put into words.
+  bool is_draw(const Expr& expr) const { return expr.is_call("chance") || is_rate(expr); }
+
+  // "with a chance of 5 % a frame", or "about 3 times a minute at speed 50 km/h, doubling with…"
+  std::string how_often(const Expr& draw) const {
+    if (draw.is_call("chance")) return "with a chance of " + chance(draw) + " a frame";
+    using enum Factor::Kind;
+    const std::vector<Factor> factors = factors_of(policy_.program, draw);
+    const auto base = std::ranges::find(factors, Base, &Factor::kind);
+    if (base == factors.end()) return "at a rate of " + print(draw.args[0]);
+    const bool several = std::ranges::count_if(factors, [](const Factor& factor) {
+                           return factor.kind == Doubling || factor.kind == Halving;
+                         }) > 1;
+    std::string places;
+    std::string changes;
+    for (const Factor& factor : factors) {
+      if (factor.kind == Other) changes += ", times " + print(*factor.number);
+      if (factor.kind == Times) {
+        changes += fmt::format(", {} times as often where {}", side(*factor.number, {}),
+                               condition(*factor.of));
+      }
+      if (factor.kind != Doubling && factor.kind != Halving) continue;
+      const Scale scale = scale_of(*factor.of);
+      places += (places.empty() ? " at " : " and ") + scale.name + " " + scale.reference;
+      changes += fmt::format(
+          ", {} with each {} more{}{}", factor.kind == Doubling ? "doubling" : "halving",
+          side(*factor.number, scale.unit), several ? " " + scale.name : "", scale.bounds);
+    }
+    return "about " + frequency(*base->number, factors) + places + changes;
   }
 
  private:
+  // The parts of `clamp(x, low, high) - reference`, of which all but x may be absent.
+  struct Scale {
+    std::string name;
+    std::string unit;
+    std::string reference;
+    std::string bounds;
+  };
+
+  Scale scale_of(const Expr& whole) const {
+    const bool shifted = (whole.is_call("-") || whole.is_call("+")) && whole.args.size() == 2 &&
+                         literal_value(whole.args[1]);
+    const Expr& inner = shifted ? whole.args[0] : whole;
+    const bool clamped = inner.is_call("clamp") && inner.args.size() == 3;
+    Scale scale{print(clamped ? inner.args[0] : inner)};
+    if (const NamedValue* named = policy_.find(scale.name)) scale.unit = named->unit.text();
+    scale.reference = shifted ? side(whole.args[1], scale.unit) : with_unit("0", scale.unit);
+    if (shifted && whole.is_call("+")) {
+      scale.reference =
+          scale.reference.starts_with('-') ? scale.reference.substr(1) : "-" + scale.reference;
+    }
+    if (clamped) {
+      scale.bounds =
+          fmt::format(" (from {} to {})", side(inner.args[1], {}), side(inner.args[2], scale.unit));
+    }
+    return scale;
+  }
+
+  // Another factor may bring a unit, so a bare number is per frame only if there is none.
+  static std::string frequency(const Expr& base, const std::vector<Factor>& factors) {
+    static const std::map<std::string, std::string> periods{{"", "a frame"},
+                                                            {"1/s", "a second"},
+                                                            {"Hz", "a second"},
+                                                            {"1/min", "a minute"},
+                                                            {"1/h", "an hour"}};
+    const auto period = periods.find(base.unit.text);
+    if (period == periods.end() ||
+        std::ranges::count(factors, Factor::Kind::Other, &Factor::kind) > 0)
+      return side(base, {});
+    return base.text + " times " + period->second;
+  }
+
+  bool is_rate(const Expr& expr) const { return !factors_of(policy_.program, expr).empty(); }
+
+  static std::string chance(const Expr& expr) {
+    const auto p = literal_value(expr.args[0]);
+    if (!p || !expr.args[0].unit.text.empty()) return side(expr.args[0], {});
+    return *p > 1e-15 && *p < 1e-5 ? "1 in " + count_text(1 / *p) : number_text(100 * *p) + " %";
+  }
+
   static bool is_connective(const Expr& expr) { return expr.is_call("and") || expr.is_call("or"); }
 
   static std::string side(const Expr& expr, const std::string& unit) {
@@ -57,8 +135,39 @@ class Sentence {
         expr.args.size() > 2 ? " (give or take " + side(expr.args[2], unit) + ")" : "");
   }
 
+  const Model& policy_;
   const Rule& rule_;
 };
+
+// "In A, switch to B"
+std::string opening(const Model& policy, const Line& line) {
+  const size_t others = policy.actions.size() - 1;
+  const size_t matched = line.from && line.to   ? 1
+                         : line.from || line.to ? others
+                                                : others * (others + 1);
+  return fmt::format(
+      "In {}, {}{}",
+      line.from ? end_name(policy, line.from)
+      : line.to ? "any other action"
+                : "any action",
+      !line.to               ? "switch to each other action"
+      : line.from == line.to ? "stay"
+                             : "switch to " + end_name(policy, line.to),
+      line.rules.size() < matched ? " (unless an earlier rule covers the pair)" : "");
+}
+
+// "A -> B (3), C -> B (1)"
+std::string pairs_text(const Model& policy, const Explanation& seen, const Line& line) {
+  constexpr size_t most = 6;
+  const std::vector<size_t> rules = fired_rules(seen, line);
+  std::string text;
+  for (const size_t i : std::span(rules).first(std::min(rules.size(), most))) {
+    text += fmt::format(
+        "{}{} -> {} ({})", text.empty() ? "" : ", ", end_name(policy, policy.rules[i].from),
+        end_name(policy, policy.rules[i].to), count_text(seen.hindsight.counts[i].fired));
+  }
+  return rules.size() > most ? fmt::format("{} and {} more", text, rules.size() - most) : text;
+}
 
 }  // namespace
 
@@ -88,43 +197,52 @@ std::string with_unit(const std::string& number, const std::string& unit) {
   return unit.empty() || number == "missing" ? number : number + " " + unit;
 }
 
-std::string pair_text(const Model& policy, const Rule& rule, std::string_view arrow) {
-  return fmt::format("{} {} {}", policy.actions[rule.from].name, arrow,
-                     policy.actions[rule.to].name);
+std::string end_name(const Model& policy, std::optional<size_t> action) {
+  return action ? policy.actions[*action].name : "*";
 }
 
-size_t line_of(const Model& policy, const Rule& rule) {
-  return policy.program.statements[rule.statement].span.line();
+size_t line_number(const Model& policy, const Line& line) {
+  return policy.program.statements[line.first(policy).statement].span.line();
 }
 
-std::string rule_name(const Model& policy, size_t i) {
-  return fmt::format("{} (line {})", pair_text(policy, policy.rules[i]),
-                     line_of(policy, policy.rules[i]));
+std::string rule_name(const Model& policy, const Line& line) {
+  return fmt::format("{} -> {} (line {})", end_name(policy, line.from), end_name(policy, line.to),
+                     line_number(policy, line));
 }
 
-std::string sentence(const Model& policy, const Rule& rule) {
+std::string sentence(const Model& policy, const Line& line) {
+  const Rule& rule = line.first(policy);
   const Expr& condition = policy.program.statements[rule.statement].head.values[0];
-  const std::string start =
-      fmt::format("In {}, {}", policy.actions[rule.from].name,
-                  rule.from == rule.to ? "stay" : "switch to " + policy.actions[rule.to].name);
+  const std::string start = opening(policy, line);
+  const Sentence words(policy, rule);
   if (condition == name_expr("true")) return start + " on every frame.";
-  const auto by_chance = [](const Expr& expr) {
-    return " with a chance of " + Sentence::chance(expr) + " a frame";
-  };
-  if (condition.is_call("chance")) return start + by_chance(condition) + ".";
+  if (words.is_draw(condition)) return start + " " + words.how_often(condition) + ".";
   for (const size_t i : {1, 0}) {
-    if (!condition.is_call("and") || !condition.args[i].is_call("chance")) continue;
-    return start + by_chance(condition.args[i]) + " while " +
-           Sentence(rule).condition(condition.args[1 - i]) + ".";
+    if (!condition.is_call("and") || !words.is_draw(condition.args[i])) continue;
+    const std::string often = words.how_often(condition.args[i]);
+    return fmt::format("{} {}{} while {}.", start, often,
+                       often.find(',') == std::string::npos ? "" : ",",
+                       words.condition(condition.args[1 - i]));
   }
-  return start + " when " + Sentence(rule).condition(condition) + ".";
+  return start + " when " + words.condition(condition) + ".";
 }
 
-std::string use_text(const RuleUse& use) {
+std::vector<size_t> fired_rules(const Explanation& seen, const Line& line) {
+  const auto fired = [&](size_t i) { return seen.hindsight.counts[i].fired; };
+  std::vector<size_t> rules = line.rules;
+  std::erase_if(rules, [&](size_t i) { return fired(i) < 0.5; });
+  std::ranges::stable_sort(rules, std::greater(), fired);
+  return rules;
+}
+
+std::string use_text(const Model& policy, const Explanation& seen, const RuleUse& use) {
   if (use.tried < 0.05) return "Never tried.";
   std::string counts =
       fmt::format("Fired on {} of {}; its probabilities predict {}.", count_text(use.fired),
                   counted(use.tried, "frame"), count_text(use.predicted));
+  if (const std::string pairs = pairs_text(policy, seen, use.line);
+      use.line.rules.size() > 1 && !pairs.empty())
+    counts += " It made " + pairs + ".";
   if (!use.gain) return counts;
   if (std::isinf(*use.gain)) return counts + " A constant rate could not explain the data.";
   return fmt::format("{} It {} {} {} the log-likelihood, against a constant rate.", counts,
@@ -133,7 +251,9 @@ std::string use_text(const RuleUse& use) {
 }
 
 std::string estimate_name(const Estimate& estimate) {
-  constexpr std::array starts{"threshold on ", "softness on ", "chance", "threshold on ", ""};
+  constexpr std::array starts{
+      "threshold on ", "softness on ",      "chance",           "threshold on ",    "",
+      "rate",          "doubling step of ", "halving step of ", "multiplier where "};
   return starts[static_cast<size_t>(estimate.kind)] + estimate.of;
 }
 
@@ -178,17 +298,23 @@ std::vector<std::string> findings(const Model& policy, const Explanation& seen) 
       found.push_back(name + " never occurs in this data.");
     }
   }
-  for (size_t i = 0; i < policy.rules.size(); ++i) {
-    const RuleUse& use = seen.rules[i];
-    if (!use.can_fire) {
-      found.push_back(rule_name(policy, i) + " can never fire: " +
-                      (seen.actions[policy.rules[i].from].reachable
+  for (const RuleUse& use : seen.rules) {
+    const std::string name = rule_name(policy, use.line);
+    if (use.line.catch_all) {
+      // It is meant never to fire.
+      if (!use.never_fires()) {
+        found.push_back(fmt::format("Only the catch-all {} explains the switch on {}.", name,
+                                    counted(use.fired, "frame")));
+      }
+    } else if (!use.can_fire) {
+      found.push_back(name + " can never fire: " +
+                      (seen.actions[use.line.first(policy).from].reachable
                            ? "an earlier rule always does."
                            : "its action is unreachable."));
     } else if (use.never_fires()) {
-      found.push_back(rule_name(policy, i) + " never fires in this data.");
+      found.push_back(name + " never fires in this data.");
     } else if (use.gain && *use.gain < 1) {
-      found.push_back(rule_name(policy, i) + " does no better than a constant rate.");
+      found.push_back(name + " does no better than a constant rate.");
     }
   }
   return found;

@@ -17,15 +17,17 @@ std::string counted(double count, std::string_view noun);
 std::string percent_text(double share);
 std::string with_unit(const std::string& number, const std::string& unit);
 
-// "A -> B"
-std::string pair_text(const Model& policy, const Rule& rule, std::string_view arrow = "->");
-size_t line_of(const Model& policy, const Rule& rule);
-// Such as "A -> B (line 7)".
-std::string rule_name(const Model& policy, size_t i);
+// An end of a line: an action's name, or "*".
+std::string end_name(const Model& policy, std::optional<size_t> action);
+size_t line_number(const Model& policy, const Line& line);
+// Such as "A -> B (line 7)" or "* -> B (line 8)".
+std::string rule_name(const Model& policy, const Line& line);
 // "In A, switch to B when speed is above about 12 m/s."
-std::string sentence(const Model& policy, const Rule& rule);
+std::string sentence(const Model& policy, const Line& line);
+// Those of a line's rules that fired in the data, the busiest first.
+std::vector<size_t> fired_rules(const Explanation& seen, const Line& line);
 // How often it fired, and what it adds.
-std::string use_text(const RuleUse& use);
+std::string use_text(const Model& policy, const Explanation& seen, const RuleUse& use);
 // "threshold on speed"
 std::string estimate_name(const Estimate& estimate);
 // "12 m/s (95 % interval 11.8 to 12.3)"

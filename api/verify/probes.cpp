@@ -63,6 +63,13 @@ std::vector<Table> sample_stretches(const Model& model, const Table& data) {
   return stretches;
 }
 
+// All that the belief is made from.
+std::vector<NodeId> deciding_nodes(const Model& model) {
+  std::vector<NodeId> roots = model.evidence;
+  for (const Rule& rule : model.rules) roots.push_back(rule.fires.p);
+  return model.graph.needed(roots);
+}
+
 // The two sides of each comparison, and whether it stands in a rule.
 using Thresholds = std::map<std::pair<NodeId, NodeId>, bool>;
 
@@ -70,9 +77,7 @@ Thresholds find_thresholds(const Model& model) {
   const Graph& graph = model.graph;
   const std::vector<bool> varies = graph.depends_on(Op::Column);
   Thresholds thresholds;
-  std::vector<NodeId> roots = model.evidence;
-  for (const Rule& rule : model.rules) roots.push_back(rule.fires.p);
-  const std::vector<NodeId> needed = graph.needed(roots);
+  const std::vector<NodeId> needed = deciding_nodes(model);
   const auto add = [&](NodeId a, NodeId b, bool in_rule) {
     const auto computed = [&](NodeId id) {
       return !varies[id] || std::ranges::binary_search(needed, id);
@@ -164,8 +169,9 @@ std::vector<Edit> threshold_edits(const Formula& sides, const std::vector<Table>
 // On one frame, from which the policy must recover, and on all.
 void add_extreme_edits(const Model& model, const std::vector<Table>& stretches,
                        std::vector<Edit>& edits) {
-  for (size_t column = 0; column < model.columns.size(); ++column) {
-    if (!model.columns[column].read) continue;
+  for (const NodeId id : deciding_nodes(model)) {
+    if (model.graph[id].op != Op::Column) continue;
+    const size_t column = model.graph[id].index();
     std::vector<double> values = model.columns[column].missing_numbers;
     values.insert(values.end(), {missing_value, infinity, -infinity, 0.0});
     const size_t s = column % stretches.size();

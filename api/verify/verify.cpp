@@ -35,13 +35,7 @@ Reference::Reference(const Model& model, const Table& table)
       table_(table),
       replay_(replay_unchecked(model, table)),
       beliefs_(infer(model, table, replay_, Mode::Filter)),
-      edges_(model.actions.size()) {
-  for (size_t r = 0; r < model.rules.size(); ++r) {
-    const Rule& rule = model.rules[r];
-    edges_[rule.from].push_back(
-        {0, static_cast<uint32_t>(rule.to), replay_.fires[r].data(), replay_.passes[r].data()});
-  }
-}
+      edges_(edges_of(model, replay_)) {}
 
 void Reference::transitions(size_t frame, bool first, std::vector<double>& matrix) const {
   const size_t actions = model_.actions.size();
@@ -50,10 +44,10 @@ void Reference::transitions(size_t frame, bool first, std::vector<double>& matri
     return;
   }
   std::ranges::fill(matrix, 0);
+  Series staying(actions, 1);
   for (size_t from = 0; from < actions; ++from) {
-    double staying = 1;
-    advance<double, double>(edges_[from], frame, &staying, &matrix[from * actions]);
-    matrix[from * actions + from] += staying;
+    advance<double, double>(edges_[from], frame, staying.data(), &matrix[from * actions]);
+    matrix[from * actions + from] += staying[from];
   }
 }
 

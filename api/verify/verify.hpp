@@ -38,7 +38,7 @@ class Reference {
   const Table& table_;
   Replay replay_;
   Beliefs beliefs_;
-  std::vector<std::vector<Edge<double>>> edges_;  // by source, which each numbers 0
+  std::vector<std::vector<Edge<double>>> edges_;  // by source
 };
 
 struct Verification {

@@ -88,9 +88,9 @@ class Functions {
     for (size_t from = 0; from < actions_.size(); ++from) {
       Block block(plan_, locals_, sections_.rules[from]);
       size_t count = 0;
-      for (size_t r = 0; r < model_.rules.size(); ++r) {
-        if (model_.rules[r].from == from) write_rule(r, count++, block);
-      }
+      const auto own = std::ranges::equal_range(model_.rules, from, {}, &Rule::from);
+      while (count < own.size())
+        count += write_line({own.begin() + std::ptrdiff_t(count), own.end()}, count, block);
       if (count == 0) continue;
       most = std::max(most, count);
       functions += fmt::format(
@@ -105,11 +105,30 @@ class Functions {
     out_.set("dispatch", dispatch);
   }
 
-  void write_rule(size_t index, size_t place, Block& block) const {
-    const Rule& rule = model_.rules[index];
+  // Writes the first rule or, as one loop, the many that its `*` makes. Gives their number.
+  size_t write_line(std::span<const Rule> rules, size_t place, Block& block) const {
+    constexpr size_t least_for_loop = 4;
+    const Rule& rule = rules[0];
+    const Condition& condition = sections_.conditions[&rule - model_.rules.data()];
+    const auto end = std::ranges::find_if(
+        rules, [&](const Rule& next) { return next.statement != rule.statement; });
+    const std::span line(rules.begin(), end);
+    if (line.size() < least_for_loop) {
+      write_rule(rule, condition, place, block);
+      return 1;
+    }
+    uint64_t targets = 0;
+    for (const Rule& pair : line) targets |= uint64_t{1} << pair.to;
+    block.remark(fmt::format("rule {} -> * when {}", model_.actions[rule.from].name, rule.text));
+    block.line(fmt::format("$switch_to_each(rules + {}, UINT64_C({:#x}), {});", place, targets,
+                           block.condition(condition, 6)));
+    return line.size();
+  }
+
+  void write_rule(const Rule& rule, const Condition& condition, size_t place, Block& block) const {
     block.remark(fmt::format("rule {} -> {} when {}", model_.actions[rule.from].name,
                              model_.actions[rule.to].name, rule.text));
-    const std::string fires = block.condition(sections_.conditions[index], 6);
+    const std::string fires = block.condition(condition, 6);
     const bool fits = actions_[rule.to].size() + fires.size() < 56;
     block.line(fmt::format("rules[{}] = $switch_to({},{}{});", place, actions_[rule.to],
                            fits ? " " : "\n      ", fires));

@@ -174,6 +174,14 @@ static inline $rule ${self}(int to, $truth fires) {
   return rule;
 }
 )c"},
+      {"switch_to_each", R"c(
+/* A rule for each action whose bit is set, in order. */
+static inline void ${self}($rule *rules, uint64_t actions, $truth fires) {
+  for (int to = 0; to < ${count}; ++to) {
+    if ((actions >> to) & 1) *rules++ = $switch_to(to, fires);
+  }
+}
+)c"},
       {"rescaled", R"c(
 static inline $weight ${self}(${real} m, ${real} scale) {
   for (; m < 1 / ${step} && m > 0; scale -= 1) m *= ${step};

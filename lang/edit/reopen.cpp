@@ -1,8 +1,11 @@
 #include "lang/edit/reopen.hpp"
 
 #include <algorithm>
+#include <set>
+#include <utility>
 
 #include "lang/check/link.hpp"
+#include "lang/syntax/rates.hpp"
 
 namespace pilot {
 namespace {
@@ -14,12 +17,24 @@ void open_number(Expr& expr) {
   expr = {.kind = Expr::Kind::Fit, .args = {number_expr(*value)}, .unit = std::move(unit)};
 }
 
-// A certain comparison has no gradient, and opening it would soften it, so it stays.
-void open_conditions(Expr& expr) {
+// A certain comparison has no gradient, and opening it would soften it, so it stays. So do a rate's
+// bounds and reference values, which the data cannot tell from the rate itself.
+void open_conditions(const Program& program, Expr& expr, std::set<const Expr*>& wanted) {
   if (expr.is_call("chance") || (expr.is_comparison() && expr.args.size() > 2)) {
-    for (Expr& arg : expr.args) open_number(arg);
+    for (const Expr& arg : expr.args) wanted.insert(&arg);
   }
-  for (Expr& arg : expr.args) open_conditions(arg);
+  for (const Factor& factor : factors_of(program, expr)) {
+    if (factor.kind != Factor::Kind::Other && literal_value(*factor.number) > 0)
+      wanted.insert(factor.number);
+  }
+  if (wanted.erase(&expr) > 0) open_number(expr);
+  for (Expr& arg : expr.args) open_conditions(program, arg, wanted);
+}
+
+// Moves a rule's condition into a `let`, and gives that. It can stand last, as rules see all.
+std::string named_condition(Statement& rule, std::string name, const std::string& taken) {
+  while (taken.find(name) != std::string::npos) name += '_';
+  return "let " + name + " = " + print(std::exchange(rule.head.values[0], name_expr(name))) + "\n";
 }
 
 void open_observation(Statement& statement) {
@@ -48,31 +63,32 @@ bool covers_all_pairs(const Program& program) {
 }  // namespace
 
 Program reopen(const Program& policy, Reopen what) {
-  const Linked linked = link(policy);
+  Linked linked = link(policy);
+  Program& program = linked.program;
+  if (what == Reopen::AllPairs) std::erase_if(program.statements, is_catch_all);
+  const std::string written = what == Reopen::SharedNumbers ? print(program) : "";
   std::string text;
-  for (Statement statement : linked.program.statements) {
-    const Statement before = statement;
-    const bool rule = statement.keyword == Keyword::Rule;
-    if (what == Reopen::ConstantRates) {
-      if (rule) continue;
-    } else if (statement.keyword == Keyword::Observe && what != Reopen::OnlyRules) {
+  std::string last;
+  for (const Statement& before : program.statements) {
+    Statement statement = before;
+    if (statement.keyword == Keyword::Observe && what != Reopen::OnlyRules) {
       // A number that several actions share would be torn apart by a hole's copies.
       if (statement.items.size() == 1 && statement.items[0].name.text != "*")
         open_observation(statement);
-    } else if (what == Reopen::Numbers) {
-      each_expr(statement, open_conditions);
-    } else if (rule) {
+    } else if (is_catch_all(statement)) {
+      // It would become a hole for each pair, which the data says nothing about.
+    } else if (what == Reopen::Numbers || what == Reopen::SharedNumbers) {
+      std::set<const Expr*> wanted;
+      each_expr(statement, [&](Expr& expr) { open_conditions(program, expr, wanted); });
+      if (what == Reopen::SharedNumbers && has_star(statement) && statement != before)
+        last += named_condition(statement, "shared" + std::to_string(text.size()), written);
+    } else if (statement.keyword == Keyword::Rule) {
       open_rule(statement.head.values[0]);
     }
     text += (statement == before ? std::string(statement.span.text()) : print(statement)) + "\n";
   }
-  if (what == Reopen::ConstantRates) {
-    Program bare = parse(text, policy.source->path);
-    if (!covers_all_pairs(bare)) text += "rule * -> * when chance(?)\n";
-  }
-  if (what == Reopen::AllPairs && !covers_all_pairs(linked.program))
-    text += "rule * -> * when ??\n";
-  return parse_revision(policy, text);
+  if (what == Reopen::AllPairs && !covers_all_pairs(program)) last = "rule * -> * when ??\n";
+  return parse_revision(policy, text + last);
 }
 
 }  // namespace pilot

@@ -6,18 +6,20 @@
 namespace pilot {
 
 enum class Reopen {
-  // Each threshold, `soft`, `chance` and number in `observe` that is a literal becomes `?(n)`.
+  // Each threshold, `soft`, `chance`, rate, step, multiplier and number in `observe` that is a
+  // literal becomes `?(n)`.
   Numbers,
+  // As Numbers, but the pairs of a `*` go on sharing theirs, by way of a `let`.
+  SharedNumbers,
   // Each rule's condition becomes `??(condition)`; numbers in `observe` become `?(n)`.
   Rules,
   // As Rules, with `observe` left as it is.
   OnlyRules,
-  // As Rules, and the pairs that no rule covers are searched as well.
+  // As Rules, and the pairs that no rule but a catch-all covers are searched as well.
   AllPairs,
-  // All rules give way to `rule * -> * when chance(?)`: the baseline of constant switching rates.
-  ConstantRates,
 };
 
+// A catch-all (see is_catch_all) stays as it is, except under AllPairs.
 Program reopen(const Program& policy, Reopen what);
 
 }  // namespace pilot

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <array>
 #include <numeric>
+#include <utility>
 
 #include "runtime/eval/parallel.hpp"
 #include "runtime/infer/transition.hpp"
@@ -15,6 +16,30 @@ using Row = std::vector<Wide>;
 
 Wide total(const Row& row) { return std::accumulate(row.begin(), row.end(), Wide()); }
 
+// The rules out of one action. The constant ones at their end, such as those of a catch-all, are
+// worked out once.
+struct Exits {
+  Exits(std::vector<Edge<double>> all, size_t from, size_t actions)
+      : edges(std::move(all)), varying(edges.size()), rest(actions) {
+    while (varying > 0 && edges[varying - 1].constant) --varying;
+    Series staying(actions, 1);
+    advance<double, double>(std::span(edges).subspan(varying), 0, staying.data(), rest.data());
+    rest[from] += staying[from];
+  }
+
+  // Adds to `next` where the action's mass goes.
+  void share(size_t from, double mass, size_t frame, double* next) const {
+    std::array<double, limits::actions> staying;
+    staying[from] = mass;
+    advance<double, double>(std::span(edges).first(varying), frame, staying.data(), next);
+    for (size_t to = 0; to < rest.size(); ++to) next[to] += staying[from] * rest[to];
+  }
+
+  std::vector<Edge<double>> edges;
+  size_t varying;  // the edges before those
+  Series rest;     // by action: its share of what passes the varying edges
+};
+
 class Inference {
  public:
   Inference(const Model& model, const Replay& replay, bool weighs_outputs)
@@ -22,10 +47,10 @@ class Inference {
         replay_(replay),
         actions_(model.actions.size()),
         weighs_outputs_(weighs_outputs && !replay.evidence.empty()) {
-    for (size_t i = 0; i < model.rules.size(); ++i) {
-      edges_.push_back({static_cast<uint32_t>(model.rules[i].from),
-                        static_cast<uint32_t>(model.rules[i].to), replay.fires[i].data(),
-                        replay.passes[i].data()});
+    size_t rules = 0;
+    for (auto& edges : edges_of(model, replay)) {
+      first_rule_.push_back(std::exchange(rules, rules + edges.size()));
+      exits_.emplace_back(std::move(edges), exits_.size(), actions_);
     }
   }
 
@@ -41,11 +66,6 @@ class Inference {
     }
   }
 
-  void replace(size_t rule, const Series& fires, const Series& passes) {
-    edges_[rule].fires = fires.data();
-    edges_[rule].passes = passes.data();
-  }
-
   double log_likelihood(const Table& table) const {
     return sum_over(table.episodes, [&](const Episode& episode) {
       double sum = 0;
@@ -54,9 +74,10 @@ class Inference {
     });
   }
 
-  // Fills in the rules' weights too, if `result` has room for them. Gives the number of labelled
-  // frames that the rules cannot reach; at each, the chain starts afresh.
-  size_t smooth(const Episode& episode, std::span<const int8_t> labels, Hindsight& result) const {
+  // Adds up what the rules did too, if there are `counts`. Gives the number of labelled frames that
+  // the rules cannot reach; at each, the chain starts afresh.
+  size_t smooth(const Episode& episode, std::span<const int8_t> labels, Hindsight& result,
+                std::span<Hindsight::Count> counts = {}) const {
     Beliefs& beliefs = result.beliefs;
     Row filtered = initial();  // so each frame's belief has the one before it
     filtered.reserve((episode.frames() + 1) * actions_);
@@ -66,9 +87,7 @@ class Inference {
     });
     Row worth(actions_, 1.0);
     Row row(actions_);
-    Row moved(actions_);
-    Row asked(edges_.size());
-    std::vector<std::pair<Wide, Wide>> splits(edges_.size());
+    std::vector<std::pair<Wide, Wide>> splits(model_.rules.size());
     size_t impossible = 0;
     for (size_t t = episode.end; t-- > episode.begin;) {
       const Wide* before = &filtered[(t - episode.begin) * actions_];
@@ -79,23 +98,18 @@ class Inference {
         if (weighed) worth[a] = worth[a] * emission(t, a);
       }
       row = worth;
-      if (moves(episode, t)) {
-        retreat<Wide, double>(
-            edges_, t, row.data(), worth.data(),
-            [&](size_t i, Wide fired, Wide passed) { splits[i] = {fired, passed}; });
+      for (size_t a = 0; a < actions_ && moves(episode, t); ++a) {
+        if (before[a].is_zero()) continue;
+        retreat<Wide, double>(exits_[a].edges, t, row.data(), worth.data(),
+                              [&](size_t i, Wide fired, Wide passed) {
+                                splits[first_rule_[a] + i] = {fired, passed};
+                              });
       }
       const Wide sum = std::inner_product(worth.begin(), worth.end(), before, Wide());
       for (Wide& part : worth) part = sum.is_zero() ? 1.0 : part / sum;
       impossible += sum.is_zero() ? 1 : 0;
-      if (result.fired.empty() || sum.is_zero() || !moves(episode, t)) continue;
-      std::copy_n(before, actions_, row.begin());
-      advance<Wide, double>(edges_, t, row.data(), moved.data(), asked.data());
-      for (size_t i = 0; i < edges_.size(); ++i) {
-        if (asked[i].is_zero()) continue;
-        const Wide share = asked[i] / sum;
-        result.fired[i][t] = static_cast<float>((share * splits[i].first).value());
-        result.passed[i][t] = static_cast<float>((share * splits[i].second).value());
-      }
+      if (counts.empty() || sum.is_zero() || !moves(episode, t)) continue;
+      for (size_t a = 0; a < actions_; ++a) count(t, a, before[a] / sum, splits, result, counts);
     }
     return impossible;
   }
@@ -130,10 +144,51 @@ class Inference {
     return row;
   }
 
+  // Doubles are enough where every action ends far above their least: what they lose is then below
+  // their rounding.
+  bool step_plainly(size_t t, Row& belief) const {
+    constexpr double negligible = 1e-250;
+    constexpr double safe = 1e-200;
+    std::array<double, limits::actions> room;
+    const std::span next(room.data(), actions_);
+    std::ranges::fill(next, 0);
+    for (size_t a = 0; a < actions_; ++a) {
+      if (const double mass = belief[a].value(); mass > negligible)
+        exits_[a].share(a, mass, t, next.data());
+    }
+    if (std::ranges::min(next) < safe) return false;
+    std::ranges::copy(next, belief.begin());
+    return true;
+  }
+
   void step(size_t t, Row& belief, Row& moved) const {
+    if (step_plainly(t, belief)) return;
     std::ranges::fill(moved, Wide());
-    advance<Wide, double>(edges_, t, belief.data(), moved.data());
+    for (size_t a = 0; a < actions_; ++a) {
+      if (!belief[a].is_zero())
+        advance<Wide, double>(exits_[a].edges, t, belief.data(), moved.data());
+    }
     for (size_t a = 0; a < actions_; ++a) belief[a] += moved[a];
+  }
+
+  // What the rules out of one action did on a frame. `asked` times a split is its probability.
+  void count(size_t t, size_t from, Wide asked, std::span<const std::pair<Wide, Wide>> splits,
+             Hindsight& result, std::span<Hindsight::Count> counts) const {
+    size_t rule = first_rule_[from];
+    for (const Edge<double>& edge : exits_[from].edges) {
+      if (asked.is_zero()) return;
+      const double fired = (asked * splits[rule].first).value();
+      const double passed = (asked * splits[rule].second).value();
+      counts[rule].tried += fired + passed;
+      counts[rule].fired += fired;
+      counts[rule].predicted += (fired + passed) * edge.fires[edge.place(t)];
+      if (edge.to != from) result.left[t * actions_ + from] += static_cast<float>(fired);
+      if (auto& trials = result.trials[model_.rules[rule++].statement]; !trials.fired.empty()) {
+        trials.fired[t] += static_cast<float>(fired);
+        trials.passed[t] += static_cast<float>(passed);
+      }
+      asked = asked * edge.passes[edge.place(t)];
+    }
   }
 
   static double clamp(Row& belief, int8_t label) {
@@ -156,14 +211,10 @@ class Inference {
   void extend(size_t t, const std::vector<double>& best, std::vector<double>& next,
               uint8_t* source) const {
     std::ranges::fill(next, -infinity);
-    std::array<double, limits::actions> staying{};
     std::array<double, limits::actions> row{};
     for (uint32_t from = 0; from < actions_; ++from) {
       std::fill_n(row.begin(), actions_, 0);
-      staying[from] = 1;
-      const auto own = std::ranges::equal_range(edges_, from, {}, &Edge<double>::from);
-      advance<double, double>({own.begin(), own.end()}, t, staying.data(), row.data());
-      row[from] += staying[from];
+      exits_[from].share(from, 1, t, row.data());
       for (size_t to = 0; to < actions_; ++to) {
         if (row[to] == 0 || best[from] + std::log(row[to]) <= next[to]) continue;
         next[to] = best[from] + std::log(row[to]);
@@ -176,7 +227,8 @@ class Inference {
   const Replay& replay_;
   size_t actions_;
   bool weighs_outputs_;
-  std::vector<Edge<double>> edges_;
+  std::vector<Exits> exits_;        // by action
+  std::vector<size_t> first_rule_;  // likewise: the place of its first edge in Model::rules
 };
 
 }  // namespace
@@ -206,24 +258,26 @@ Hindsight hindsight(const Model& model, const Table& table, const Replay& replay
   const Inference inference(model, replay, true);
   const size_t frames = table.frames();
   Hindsight result{{model.actions.size(), Series(frames * model.actions.size()), Series(frames)}};
-  for (size_t i = 0; i < model.rules.size(); ++i) {
-    result.fired.emplace_back(frames);
-    result.passed.emplace_back(frames);
+  result.counts.resize(model.rules.size());
+  result.trials.resize(model.program.statements.size());
+  result.left.resize(result.beliefs.p.size());
+  for (const Rule& rule : model.rules) {
+    if (rule.comparisons.empty()) continue;
+    result.trials[rule.statement].fired.resize(frames);
+    result.trials[rule.statement].passed.resize(frames);
   }
-  result.impossible_switches =
-      static_cast<size_t>(sum_over(table.episodes, [&](const Episode& episode) {
-        return static_cast<double>(inference.smooth(episode, table.labels, result));
-      }));
+  const auto pieces = pieces_of(table.episodes);
+  std::vector counts(pieces.size(), result.counts);
+  std::vector<size_t> impossible(pieces.size());
+  parallel_for(pieces.size(), [&](size_t i) {
+    for (const Episode& episode : pieces[i])
+      impossible[i] += inference.smooth(episode, table.labels, result, counts[i]);
+  });
+  for (size_t i = 0; i < pieces.size(); ++i) {
+    result.impossible_switches += impossible[i];
+    for (size_t rule = 0; rule < model.rules.size(); ++rule) result.counts[rule] += counts[i][rule];
+  }
   return result;
-}
-
-double joint_log_likelihood(const Model& model, const Table& table, const Replay& replay,
-                            size_t rule, double rate) {
-  const Series fires(table.frames(), rate);
-  const Series passes(table.frames(), 1 - rate);
-  Inference inference(model, replay, true);
-  inference.replace(rule, fires, passes);
-  return inference.log_likelihood(table);
 }
 
 double joint_log_likelihood(const Model& model, const Table& table, const Replay& replay) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <numeric>
 
 #include "runtime/eval/evaluate.hpp"
@@ -50,19 +51,49 @@ std::vector<double> first_probabilities(const Model& model, std::span<const doub
 
 Replay replay(const Model& model, const Table& table, std::span<const double> parameters) {
   check_outputs(model, table);
+  const auto is_constant = [&](Truth truth) {
+    return model.graph.constant_value(truth.p) && model.graph.constant_value(truth.q);
+  };
   std::vector<NodeId> roots;
-  for (const Rule& rule : model.rules) roots.insert(roots.end(), {rule.fires.p, rule.fires.q});
+  std::map<NodeId, size_t> places;
+  for (const Rule& rule : model.rules) {
+    for (const NodeId id : {rule.fires.p, rule.fires.q}) {
+      if (!is_constant(rule.fires) && places.try_emplace(id, roots.size()).second)
+        roots.push_back(id);
+    }
+  }
   roots.insert(roots.end(), model.evidence.begin(), model.evidence.end());
-  std::vector<Series> columns = evaluate(model.graph, roots, table, parameters);
 
   Replay result{.first = first_probabilities(model, parameters)};
-  for (size_t i = 0; i < columns.size(); ++i) {
-    auto& group = i >= 2 * model.rules.size() ? result.evidence
-                  : i % 2 == 0                ? result.fires
-                                              : result.passes;
-    group.push_back(std::move(columns[i]));
+  std::vector<Track> tracks;
+  for (Series& column : evaluate(model.graph, roots, table, parameters)) {
+    if (tracks.size() < places.size()) {
+      tracks.emplace_back(std::move(column));
+    } else {
+      result.evidence.push_back(std::move(column));
+    }
+  }
+  for (const Rule& rule : model.rules) {
+    const auto track = [&](NodeId id) {
+      return is_constant(rule.fires) ? Track({model.graph[id].value}) : tracks[places.at(id)];
+    };
+    result.fires.push_back(track(rule.fires.p));
+    result.passes.push_back(track(rule.fires.q));
   }
   return result;
+}
+
+std::vector<std::vector<Edge<double>>> edges_of(const Model& model, const Replay& replay) {
+  std::vector<std::vector<Edge<double>>> edges(model.actions.size());
+  for (size_t i = 0; i < model.rules.size(); ++i) {
+    const Rule& rule = model.rules[i];
+    edges[rule.from].push_back({.from = static_cast<uint32_t>(rule.from),
+                                .to = static_cast<uint32_t>(rule.to),
+                                .fires = replay.fires[i].data(),
+                                .passes = replay.passes[i].data(),
+                                .constant = replay.fires[i].is_constant()});
+  }
+  return edges;
 }
 
 size_t Beliefs::likeliest(size_t frame) const {
@@ -74,8 +105,9 @@ std::optional<size_t> deciding_rule(const Model& model, const Replay& replay, si
   std::optional<size_t> best;
   double most = 0;
   double reach = 1;
-  for (size_t i = 0; i < model.rules.size(); ++i) {
-    if (model.rules[i].from != from) continue;
+  const auto first = std::ranges::lower_bound(model.rules, from, {}, &Rule::from);
+  for (auto i = static_cast<size_t>(first - model.rules.begin());
+       i < model.rules.size() && model.rules[i].from == from; ++i) {
     if (const double p = reach * replay.fires[i][frame]; model.rules[i].to == to && p > most) {
       most = p;
       best = i;

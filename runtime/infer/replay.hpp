@@ -1,17 +1,33 @@
 // A policy run over recorded frames: its rules' probabilities, and the belief about the action.
 #pragma once
 
+#include <memory>
 #include <span>
 #include <vector>
 
 #include "lang/ir/model.hpp"
 #include "runtime/data/table.hpp"
+#include "runtime/infer/transition.hpp"
 
 namespace pilot {
 
+// A value on each frame. Copies share their numbers, and a constant has only one, so that a `*`
+// costs no more memory than a single rule.
+class Track {
+ public:
+  explicit Track(Series values) : values_(std::make_shared<const Series>(std::move(values))) {}
+
+  bool is_constant() const { return values_->size() == 1; }
+  const double* data() const { return values_->data(); }
+  double operator[](size_t frame) const { return (*values_)[is_constant() ? 0 : frame]; }
+
+ private:
+  std::shared_ptr<const Series> values_;
+};
+
 struct Replay {
-  std::vector<Series> fires;     // by rule: its condition's probability on each frame
-  std::vector<Series> passes;    // by rule: the complement
+  std::vector<Track> fires;      // by rule: its condition's probability
+  std::vector<Track> passes;     // by rule: the complement
   std::vector<Series> evidence;  // by action: the outputs' log-density; empty with no `observe`
   std::vector<double> first;     // Model::first, as probabilities
 };
@@ -21,6 +37,9 @@ void check_outputs(const Model& model, const Table& table);
 
 // Checks the outputs first.
 Replay replay(const Model& model, const Table& table, std::span<const double> parameters = {});
+
+// By action: the rules out of it. They point into the replay.
+std::vector<std::vector<Edge<double>>> edges_of(const Model& model, const Replay& replay);
 
 // The probabilities of Model::first.
 std::vector<double> first_probabilities(const Model& model, std::span<const double> parameters);
@@ -49,10 +68,28 @@ Beliefs infer(const Model& model, const Table& table, const Replay& replay, Mode
 
 // What most likely happened, given all that was recorded: the outputs and the labels.
 struct Hindsight {
+  // Expected numbers of frames.
+  struct Count {
+    double tried = 0;
+    double fired = 0;
+    double predicted = 0;  // how often its probabilities say that it should have fired
+
+    void operator+=(const Count& other) {
+      tried += other.tried;
+      fired += other.fired;
+      predicted += other.predicted;
+    }
+  };
+  // By frame: how many of a statement's rules are expected to have been tried and fired, or passed.
+  struct Trials {
+    std::vector<float> fired;
+    std::vector<float> passed;
+  };
+
   Beliefs beliefs;
-  // By rule and frame: the probability that it was tried and fired, or was tried and passed.
-  std::vector<std::vector<float>> fired;
-  std::vector<std::vector<float>> passed;
+  std::vector<Count> counts;   // by rule
+  std::vector<Trials> trials;  // by statement; empty for one whose rules hold no comparison
+  std::vector<float> left;     // as the beliefs: the probability that a rule led out of the action
   size_t impossible_switches = 0;  // labelled frames that the rules cannot reach
 };
 

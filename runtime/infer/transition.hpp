@@ -18,6 +18,9 @@ struct Edge {
   // If wanted: how likely it is, given all the data, that the rule was tried and fired or passed.
   Real* fired = nullptr;
   Real* passed = nullptr;
+  bool constant = false;  // `fires` and `passes` hold one value, for all frames
+
+  size_t place(size_t frame) const { return constant ? 0 : frame; }
 };
 
 // Moves the mass in `staying` by the rules: what fires is added to `moved`, and the rest stays.
@@ -28,8 +31,8 @@ void advance(std::span<const Edge<Real>> edges, size_t frame, Number* staying, N
   for (const Edge<Real>& edge : edges) {
     const Number mass = staying[edge.from];
     if (asked != nullptr) *asked++ = mass;
-    moved[edge.to] += mass * edge.fires[frame];
-    staying[edge.from] = mass * edge.passes[frame];
+    moved[edge.to] += mass * edge.fires[edge.place(frame)];
+    staying[edge.from] = mass * edge.passes[edge.place(frame)];
   }
 }
 
@@ -40,8 +43,8 @@ void retreat(std::span<const Edge<Real>> edges, size_t frame, const Number* late
              Split split) {
   for (size_t i = edges.size(); i-- > 0;) {
     const Edge<Real>& edge = edges[i];
-    const Number fired = later[edge.to] * edge.fires[frame];
-    const Number passed = earlier[edge.from] * edge.passes[frame];
+    const Number fired = later[edge.to] * edge.fires[edge.place(frame)];
+    const Number passed = earlier[edge.from] * edge.passes[edge.place(frame)];
     split(i, fired, passed);
     earlier[edge.from] = fired + passed;
   }

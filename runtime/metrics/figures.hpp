@@ -36,8 +36,5 @@ inline constexpr double impossible_switch = 1e-12;
 // The total log-likelihood of the outputs and the labels together, which learning maximizes. A
 // labelled switch that the rules make impossible costs that fixed penalty.
 double joint_log_likelihood(const Model& model, const Table& table, const Replay& replay);
-// The same, if one rule fired at a constant rate instead.
-double joint_log_likelihood(const Model& model, const Table& table, const Replay& replay,
-                            size_t rule, double rate);
 
 }  // namespace pilot

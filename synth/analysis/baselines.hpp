@@ -9,7 +9,8 @@ namespace pilot {
 // No rules at all.
 Model always_stay(const Model& policy);
 
-// One fitted chance for each pair of actions.
+// One fitted chance for each pair of actions. Its rules are for scoring and simulating: no
+// statement of the program stands for them.
 Model constant_rates(const Model& policy, const Table& table);
 
 }  // namespace pilot

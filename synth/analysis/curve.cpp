@@ -42,8 +42,9 @@ std::optional<Curve> curve_of(const Model& policy, const Table& table, const Exp
               comparison.soft ? policy.graph.constant_value(*comparison.soft) : 0.0};
   if (curve.softness) *curve.softness *= measure->scale;
   const Series values = measure->values(policy, table);
-  const auto fired = [&](size_t t) { return double{seen.hindsight.fired[rule][t]}; };
-  const auto tried = [&](size_t t) { return fired(t) + seen.hindsight.passed[rule][t]; };
+  const Hindsight::Trials& trials = seen.hindsight.trials[policy.rules[rule].statement];
+  const auto fired = [&](size_t t) { return double{trials.fired[t]}; };
+  const auto tried = [&](size_t t) { return fired(t) + trials.passed[t]; };
 
   // The scale takes in the firings and the turn of the curve, and some way beyond, where there is
   // data. Ratios have such long tails that all the data would squeeze the turn to nothing.
@@ -66,10 +67,12 @@ std::optional<Curve> curve_of(const Model& policy, const Table& table, const Exp
   if (!std::isnormal(curve.high - curve.low)) return std::nullopt;
 
   curve.bins.resize(bin_count);
+  double tries = 0;
   for (size_t t = 0; t < values.size(); ++t) {
+    tries += tried(t);
     const double place = (values[t] - curve.low) / (curve.high - curve.low);
     if (!(place >= 0 && place < 1)) {
-      if (tried(t) > 0) curve.outside += tried(t) / seen.rules[rule].tried;
+      curve.outside += tried(t);
       continue;
     }
     Curve::Bin& bin = curve.bins[static_cast<size_t>(place * bin_count)];
@@ -78,6 +81,7 @@ std::optional<Curve> curve_of(const Model& policy, const Table& table, const Exp
     bin.predicted += tried(t) * seen.replay.fires[rule][t];
     bin.value += tried(t) * values[t];
   }
+  if (tries > 0) curve.outside /= tries;
   for (Curve::Bin& bin : curve.bins) bin.value /= bin.tried;
   return curve;
 }

@@ -25,6 +25,7 @@ struct Curve {
   double probability(double value) const;
 };
 
+// It takes in all the rules of that rule's line.
 // None if the comparison has no measure, or its threshold is not finite.
 std::optional<Curve> curve_of(const Model& policy, const Table& table, const Explanation& seen,
                               size_t rule, const Comparison& comparison);

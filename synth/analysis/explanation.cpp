@@ -4,8 +4,11 @@
 #include <cmath>
 #include <map>
 #include <numeric>
+#include <set>
+#include <utility>
 
 #include "lang/edit/reopen.hpp"
+#include "lang/syntax/rates.hpp"
 #include "runtime/eval/evaluate.hpp"
 #include "runtime/eval/parallel.hpp"
 #include "runtime/metrics/figures.hpp"
@@ -17,9 +20,10 @@ using Kind = Estimate::Kind;
 
 void find_what_can_happen(const Model& policy, Explanation& result) {
   std::vector<bool> ended(policy.actions.size());
+  std::vector<bool> tried(policy.rules.size());
   for (size_t i = 0; i < policy.rules.size(); ++i) {
     const Rule& rule = policy.rules[i];
-    result.rules[i].can_fire = !ended[rule.from];
+    tried[i] = !ended[rule.from];
     if (!ended[rule.from] && rule.to != rule.from) result.actions[rule.from].can_leave = true;
     if (policy.graph.constant_value(rule.fires.q) == 0) ended[rule.from] = true;
   }
@@ -27,28 +31,45 @@ void find_what_can_happen(const Model& policy, Explanation& result) {
     result.actions[a].reachable = policy.start ? a == *policy.start : result.replay.first[a] > 0;
   for (size_t round = 0; round < policy.actions.size(); ++round) {
     for (size_t i = 0; i < policy.rules.size(); ++i) {
-      if (result.rules[i].can_fire && result.actions[policy.rules[i].from].reachable)
+      if (tried[i] && result.actions[policy.rules[i].from].reachable)
         result.actions[policy.rules[i].to].reachable = true;
     }
   }
-  for (size_t i = 0; i < policy.rules.size(); ++i)
-    result.rules[i].can_fire &= result.actions[policy.rules[i].from].reachable;
+  for (RuleUse& use : result.rules) {
+    use.can_fire = std::ranges::any_of(use.line.rules, [&](size_t i) {
+      return tried[i] && result.actions[policy.rules[i].from].reachable;
+    });
+  }
 }
 
-void count_rule(const Model& policy, const Table& table, size_t i, Explanation& result) {
-  RuleUse& use = result.rules[i];
-  for (size_t t = 0; t < table.frames(); ++t) {
-    const double tried = double{result.hindsight.fired[i][t]} + result.hindsight.passed[i][t];
-    use.tried += tried;
-    use.fired += result.hindsight.fired[i][t];
-    use.predicted += tried * result.replay.fires[i][t];
+// Per frame, or per unit of time.
+bool is_constant_rate(const Model& policy, const Rule& rule) {
+  const std::vector<Factor> factors =
+      factors_of(policy.program, policy.program.statements[rule.statement].head.values[0]);
+  return policy.graph.constant_value(rule.fires.p) ||
+         (factors.size() == 1 && factors[0].kind == Factor::Kind::Base);
+}
+
+void count_rule(const Model& policy, const Table& table, const Explanation& seen, RuleUse& use) {
+  Hindsight::Count trials;
+  std::optional<size_t> from;
+  for (const size_t i : use.line.rules) {
+    trials += seen.hindsight.counts[i];
+    // A frame counts once, however many of the line's rules were tried on it.
+    if (std::exchange(from, policy.rules[i].from) != policy.rules[i].from)
+      use.tried += seen.hindsight.counts[i].tried;
   }
-  const bool constant = policy.graph.constant_value(policy.rules[i].fires.p).has_value();
-  if (!result.log_likelihood || !std::isfinite(*result.log_likelihood) || constant ||
-      use.tried < 0.5)
+  use.fired = trials.fired;
+  use.predicted = trials.predicted;
+  const bool constant = is_constant_rate(policy, use.line.first(policy));
+  if (!seen.log_likelihood || !std::isfinite(*seen.log_likelihood) || constant || use.tried < 0.5)
     return;
-  use.gain = *result.log_likelihood -
-             joint_log_likelihood(policy, table, result.replay, i, use.fired / use.tried);
+  Replay flat = seen.replay;
+  for (const size_t i : use.line.rules) {
+    flat.fires[i] = Track({trials.fired / trials.tried});
+    flat.passes[i] = Track({1 - trials.fired / trials.tried});
+  }
+  use.gain = *seen.log_likelihood - joint_log_likelihood(policy, table, flat);
 }
 
 // A visit ends where a rule leads elsewhere, at a labelled switch, or with the episode.
@@ -65,20 +86,18 @@ void count_actions(const Model& policy, const Table& table, Explanation& result)
         for (size_t a = 0; a < policy.actions.size(); ++a)
           result.actions[a].visits += seen.beliefs.at(t)[a];
       }
-      for (size_t i = 0; !last && !known && i < policy.rules.size(); ++i) {
-        const Rule& rule = policy.rules[i];
-        if (rule.from != rule.to) result.actions[rule.from].visits += seen.fired[i][t + 1];
-      }
+      for (size_t a = 0; !last && !known && a < policy.actions.size(); ++a)
+        result.actions[a].visits += seen.left[(t + 1) * policy.actions.size() + a];
     }
   }
 }
 
 // The nearest values on either side of a certain threshold, where the rule was likely tried.
 Interval gap_around(const Measure& measure, const Series& values, const Series& holds,
-                    const Hindsight& seen, size_t rule) {
+                    const Hindsight::Trials& trials) {
   Interval gap{measure.threshold, -infinity, infinity};
   for (size_t t = 0; t < values.size(); ++t) {
-    if (seen.fired[rule][t] + seen.passed[rule][t] < 0.5) continue;
+    if (trials.fired[t] + trials.passed[t] < 0.5) continue;
     if ((holds[t] != 0) == measure.above) {
       gap.high = std::fmin(gap.high, values[t]);
     } else {
@@ -88,33 +107,53 @@ Interval gap_around(const Measure& measure, const Series& values, const Series& 
   return gap;
 }
 
-void add_gaps(const Model& policy, const Table& table, size_t i, Explanation& result) {
-  for (const Comparison& comparison : policy.rules[i].comparisons) {
+void add_gaps(const Model& policy, const Table& table, const Hindsight& seen, RuleUse& use) {
+  const Rule& rule = use.line.first(policy);
+  for (const Comparison& comparison : rule.comparisons) {
     const auto measure = measure_of(policy, comparison);
-    if (!measure || measure->less || comparison.soft || result.rules[i].tried < 0.5) continue;
+    if (!measure || measure->less || comparison.soft || use.tried < 0.5) continue;
     const Series holds = evaluate(policy.graph, std::array{comparison.truth.p}, table)[0];
-    result.rules[i].estimates.push_back(
+    use.estimates.push_back(
         {Kind::Gap, measure->text,
-         gap_around(*measure, measure->values(policy, table), holds, result.hindsight, i),
+         gap_around(*measure, measure->values(policy, table), holds, seen.trials[rule.statement]),
          comparison.shown.text()});
   }
 }
 
+// Tells the same rule in a policy and in its reopened form.
+size_t rule_number(const Model& model, const Rule& rule) {
+  const auto before = std::span(model.program.statements).first(rule.statement);
+  return static_cast<size_t>(std::ranges::count(before, Keyword::Rule, &Statement::keyword));
+}
+
 class Estimator {
  public:
-  Estimator(const Model& policy, const Table& table)
-      : policy_(policy),
-        open_(compile(reopen(policy.program, Reopen::Numbers))),
-        intervals_(intervals(open_, table)) {}
+  Estimator(const Model& policy, const Table& table, const Explanation& seen)
+      : policy_(policy), open_(compile(reopen(policy.program, Reopen::SharedNumbers))) {
+    // The pairs of a catch-all that never occur would cost the most, and say nothing.
+    std::set<std::pair<size_t, size_t>> idle;
+    for (const RuleUse& use : seen.rules) {
+      for (const size_t i : use.line.rules) {
+        if (use.line.catch_all && seen.hindsight.counts[i].fired < 0.01)
+          idle.emplace(policy.rules[i].from, policy.rules[i].to);
+      }
+    }
+    std::erase_if(open_.rules, [&](const Rule& rule) {
+      return is_catch_all(open_.program.statements[rule.statement]) &&
+             idle.contains({rule.from, rule.to});
+    });
+    intervals_ = intervals(open_, table);
+    for (const Statement& statement : open_.program.statements)
+      each_expr(statement, [&](const Expr& expr) { find_factors(expr); });
+  }
 
   void add_to(Explanation& result) const {
-    // Opening `chance(0)` brings back a rule that the policy has dropped.
-    auto open = open_.rules.begin();
-    for (size_t i = 0; i < policy_.rules.size(); ++i, ++open) {
-      open = std::find_if(open, open_.rules.end(), [&](const Rule& rule) {
-        return key(open_, rule) == key(policy_, policy_.rules[i]);
-      });
-      add_rule(*open, result.rules[i].estimates);
+    std::map<size_t, const Rule*> opened;
+    for (const Line& line : lines_of(open_))
+      opened[rule_number(open_, line.first(open_))] = &line.first(open_);
+    for (RuleUse& use : result.rules) {
+      if (!use.line.catch_all)
+        add_rule(*opened.at(rule_number(policy_, use.line.first(policy_))), use.estimates);
     }
     for (const Output& output : open_.outputs) {
       for (size_t a = 0; a < output.observations.size(); ++a)
@@ -123,10 +162,10 @@ class Estimator {
   }
 
  private:
-  static std::array<size_t, 3> key(const Model& model, const Rule& rule) {
-    const auto before = std::span(model.program.statements).first(rule.statement);
-    return {rule.from, rule.to,
-            static_cast<size_t>(std::ranges::count(before, Keyword::Rule, &Statement::keyword))};
+  void find_factors(const Expr& expr) {
+    for (const Factor& factor : factors_of(open_.program, expr))
+      factors_[factor.number->span.begin] = factor;
+    for (const Expr& arg : expr.args) find_factors(arg);
   }
 
   std::vector<size_t> parameters_under(NodeId root) const {
@@ -157,8 +196,14 @@ class Estimator {
       take(comparison.right, Kind::Threshold);
       if (comparison.soft) take(*comparison.soft, Kind::Softness);
     }
-    for (const size_t parameter : rest)
-      estimates.push_back(estimate(parameter, Kind::Chance, "", {}));
+    for (const size_t parameter : rest) {
+      constexpr std::array kinds{Kind::Rate, Kind::Doubling, Kind::Halving, Kind::Multiplier,
+                                 Kind::Chance};
+      const auto found = factors_.find(open_.parameters[parameter].key.offset);
+      const Factor factor = found == factors_.end() ? Factor() : found->second;
+      estimates.push_back(estimate(parameter, kinds[static_cast<size_t>(factor.kind)],
+                                   factor.of == nullptr ? "" : print(*factor.of), {}));
+    }
   }
 
   void add_observation(const Output& output, const Observation& law,
@@ -182,9 +227,32 @@ class Estimator {
   const Model& policy_;
   Model open_;
   std::vector<Interval> intervals_;
+  std::map<size_t, Factor> factors_;  // by where their numbers stand
 };
 
 }  // namespace
+
+std::vector<Line> lines_of(const Model& policy) {
+  std::map<size_t, Line> written;
+  for (size_t i = 0; i < policy.rules.size(); ++i) {
+    const Rule& rule = policy.rules[i];
+    Line& line = written[rule.statement];
+    if (line.rules.empty())
+      line = {{}, rule.from, rule.to, is_catch_all(policy.program.statements[rule.statement])};
+    line.rules.push_back(i);
+    if (line.from != rule.from) line.from.reset();
+    if (line.to != rule.to) line.to.reset();
+  }
+  std::vector<Line> lines;
+  lines.reserve(written.size());
+  for (auto& entry : written) lines.push_back(std::move(entry.second));
+  for (auto run = lines.begin(); run != lines.end();) {
+    const auto end = std::ranges::find(run, lines.end(), std::optional<size_t>(), &Line::from);
+    std::ranges::stable_sort(run, end, {}, &Line::from);
+    run = end == lines.end() ? end : end + 1;
+  }
+  return lines;
+}
 
 Series Measure::values(const Model& policy, const Table& table) const {
   Graph graph = policy.graph;
@@ -210,7 +278,7 @@ Explanation explain(const Model& policy, const Table& table) {
   Explanation result{.replay = replay(policy, table)};
   result.hindsight = hindsight(policy, table, result.replay);
   result.labelled = std::ranges::any_of(table.labels, [](int8_t a) { return a != unlabelled; });
-  result.rules.resize(policy.rules.size());
+  for (Line& line : lines_of(policy)) result.rules.push_back({std::move(line)});
   result.actions.resize(policy.actions.size());
   if (result.labelled || !policy.evidence.empty()) {
     result.log_likelihood = sum_over(table.episodes, [&](const Episode& episode) {
@@ -222,16 +290,16 @@ Explanation explain(const Model& policy, const Table& table) {
   count_actions(policy, table, result);
   if (result.log_likelihood && std::isfinite(*result.log_likelihood)) {
     try {
-      Estimator(policy, table).add_to(result);
+      Estimator(policy, table, result).add_to(result);
     } catch (const UserError& error) {
       result.notes.push_back(std::string("There are no intervals, as the numbers cannot be "
                                          "reopened: ") +
                              error.what());
     }
   }
-  parallel_for(policy.rules.size(), [&](size_t i) {
-    count_rule(policy, table, i, result);
-    add_gaps(policy, table, i, result);
+  parallel_for(result.rules.size(), [&](size_t i) {
+    count_rule(policy, table, result, result.rules[i]);
+    add_gaps(policy, table, result.hindsight, result.rules[i]);
   });
   return result;
 }

@@ -1,4 +1,4 @@
-// What each rule and action of a policy does on some data. docs/understand.md defines each figure.
+// What each rule and action of a policy does on some data. docs/commands.md defines each figure.
 #pragma once
 
 #include <optional>
@@ -18,6 +18,10 @@ struct Estimate {
     Chance,
     Gap,       // a certain threshold: every value in the interval decides the data alike
     Argument,  // of a distribution
+    Rate,
+    Doubling,  // its step
+    Halving,
+    Multiplier,
   };
   Kind kind = Kind::Threshold;
   std::string of;  // what is compared, or the output and the argument's name
@@ -25,8 +29,23 @@ struct Estimate {
   std::string unit;
 };
 
+// The rules that one statement makes: one, or one for each pair of actions that a `*` stands for.
+struct Line {
+  std::vector<size_t> rules;   // places in Model::rules
+  std::optional<size_t> from;  // none if the rules differ in it
+  std::optional<size_t> to;
+  bool catch_all = false;
+
+  // They all have its condition.
+  const Rule& first(const Model& policy) const { return policy.rules[rules[0]]; }
+};
+
+// By the action that they leave, as far as that keeps the order in which they are tried.
+std::vector<Line> lines_of(const Model& policy);
+
 // Counts are expected numbers of frames, given the outputs and the labels.
 struct RuleUse {
+  Line line;
   double tried = 0;
   double fired = 0;
   double predicted = 0;        // how often its probabilities say that it should have fired
@@ -52,7 +71,7 @@ struct Explanation {
   Hindsight hindsight;
   bool labelled = false;
   std::optional<double> log_likelihood;  // the total, if there are outputs or labels
-  std::vector<RuleUse> rules;            // as Model::rules
+  std::vector<RuleUse> rules;            // as lines_of()
   std::vector<ActionUse> actions;
   std::vector<std::string> notes;
 };

@@ -1,7 +1,9 @@
 #include "synth/analysis/intervals.hpp"
 
 #include <Eigen/Eigenvalues>
+#include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "runtime/eval/parallel.hpp"
 #include "synth/fit/fit.hpp"
@@ -54,6 +56,31 @@ void bound_clean_split(const NumberFit& fit, size_t threshold, size_t width, dou
                }));
 }
 
+// Sets of parameters, such that the slope by one does not depend on those of another set. Labels on
+// every frame part each action's rules and distributions from those of the others.
+std::vector<std::vector<size_t>> independent_sets(const Model& model, const Table& table) {
+  const bool labelled = !table.labels.empty() && std::ranges::count(table.labels, unlabelled) == 0;
+  std::vector<std::vector<NodeId>> parts(labelled ? model.actions.size() : 1);
+  for (const Rule& rule : model.rules) parts[labelled ? rule.from : 0].push_back(rule.fires.p);
+  for (size_t a = 0; a < model.evidence.size(); ++a)
+    parts[labelled ? a : 0].push_back(model.evidence[a]);
+
+  std::vector<size_t> set_of(model.parameters.size());
+  std::iota(set_of.begin(), set_of.end(), 0);
+  for (const std::vector<NodeId>& roots : parts) {
+    std::optional<size_t> joined;
+    for (const NodeId id : model.graph.needed(roots)) {
+      if (model.graph[id].op != Op::Param) continue;
+      const size_t own = set_of[model.graph[id].index()];
+      if (!joined) joined = own;
+      std::ranges::replace(set_of, own, *joined);
+    }
+  }
+  std::vector<std::vector<size_t>> sets(set_of.size());
+  for (size_t i = 0; i < set_of.size(); ++i) sets[set_of[i]].push_back(i);
+  return sets;
+}
+
 }  // namespace
 
 std::vector<Interval> intervals(const Model& reopened, const Table& table) {
@@ -77,12 +104,23 @@ std::vector<Interval> intervals(const Model& reopened, const Table& table) {
   };
   constexpr double nudge = 1e-3;
   const Eigen::VectorXd here = scaled_gradient(fit.values);
-  Eigen::MatrixXd curvature(here.size(), here.size());
-  for (size_t i = 0; i < values.size(); ++i) {
+  Eigen::MatrixXd curvature = Eigen::MatrixXd::Zero(here.size(), here.size());
+  // One pass over the data nudges a parameter of each set.
+  auto sets = independent_sets(reopened, working);
+  std::ranges::sort(sets, std::greater(), &std::vector<size_t>::size);
+  parallel_for(sets[0].size(), [&](size_t k) {
+    const std::span nudged(sets.begin(), std::ranges::partition_point(sets, [&](const auto& set) {
+                             return k < set.size();
+                           }));
     std::vector<double> point = fit.values;
-    point[i] = fit.moved(i, point[i], nudge * steps[i]);
-    curvature.col(Eigen::Index(i)) = (here - scaled_gradient(point)) / nudge;
-  }
+    for (const auto& set : nudged)
+      point[set[k]] = fit.moved(set[k], point[set[k]], nudge * steps[set[k]]);
+    const Eigen::VectorXd change = (here - scaled_gradient(point)) / nudge;
+    for (const auto& set : nudged) {
+      for (const size_t i : set)
+        curvature(Eigen::Index(i), Eigen::Index(set[k])) = change[Eigen::Index(i)];
+    }
+  });
   curvature *= static_cast<double>(table.frames()) / static_cast<double>(working.frames());
   // Away from the optimum some directions curve the wrong way; they count by their size.
   const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> axes((curvature + curvature.transpose()) /

@@ -32,21 +32,29 @@ Moment moment(const Model& policy, const Table& table, size_t frame) {
   Moment result{.before = now > 0 ? beliefs.likeliest(now - 1) : policy.start,
                 .action = beliefs.likeliest(now),
                 .p = {beliefs.at(now).begin(), beliefs.at(now).end()}};
-  if (result.before)
-    result.deciding_rule = deciding_rule(policy, replayed, now, *result.before, result.action);
+  if (result.before) {
+    if (const auto rule = deciding_rule(policy, replayed, now, *result.before, result.action))
+      result.deciding_rule = Line{{*rule}, result.before, result.action};
+  }
 
   std::vector<NodeId> roots;
-  for (size_t i = 0; i < policy.rules.size(); ++i) {
-    const Rule& rule = policy.rules[i];
-    if (rule.from != result.before) continue;
+  for (Line& line : lines_of(policy)) {
+    std::erase_if(line.rules, [&](size_t i) { return policy.rules[i].from != result.before; });
+    if (line.rules.empty()) continue;
+    const Rule& rule = line.first(policy);
+    line.from = rule.from;
+    if (line.rules.size() == 1) line.to = rule.to;
     roots.push_back(rule.fires.p);
-    const double fires = replayed.fires[i][now];
-    auto& tests = result.tries.emplace_back(Moment::Try{i, fires, result.stays * fires}).tests;
-    result.stays *= replayed.passes[i][now];
+    Moment::Try& tried =
+        result.tries.emplace_back(Moment::Try{line, replayed.fires[line.rules[0]][now]});
+    for (const size_t i : line.rules) {
+      tried.decides += result.stays * tried.fires;
+      result.stays *= replayed.passes[i][now];
+    }
     for (const Comparison& test : rule.comparisons) {
       const Series values = values_now(std::array{test.left, test.right, test.truth.p});
       const double scale = test.unit.in(test.shown);
-      tests.push_back({&test, values[0] * scale, values[1] * scale, values[2]});
+      tried.tests.push_back({&test, values[0] * scale, values[1] * scale, values[2]});
     }
   }
 

@@ -5,8 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "lang/ir/model.hpp"
-#include "runtime/data/table.hpp"
+#include "synth/analysis/explanation.hpp"
 
 namespace pilot {
 
@@ -18,9 +17,9 @@ struct Moment {
     double p = 0;
   };
   struct Try {
-    size_t rule = 0;
+    Line line;  // those of its rules that leave `before`
     double fires = 0;
-    double decides = 0;  // it fires, and no earlier one does
+    double decides = 0;  // one of them fires, and no earlier rule does
     std::vector<Test> tests;
   };
   struct Reading {
@@ -32,7 +31,7 @@ struct Moment {
   std::optional<size_t> before;  // none on a first frame that no `start` precedes
   size_t action = 0;
   std::vector<double> p;  // by action, weighing the outputs so far
-  std::optional<size_t> deciding_rule;
+  std::optional<Line> deciding_rule;
   std::vector<Try> tries;         // the rules out of `before`, in order
   double stays = 1;               // the chance that none of them fires
   std::vector<Reading> readings;  // what those rules read, and the outputs

@@ -36,7 +36,7 @@ Timelines::Timelines(const Model& policy, const Table& table, const Explanation&
     add_trace(output.name, output.unit, evaluate(policy.graph, std::array{output.value}, table)[0]);
   }
   for (const size_t rule : busiest_rules(seen)) {
-    for (const Comparison& comparison : policy.rules[rule].comparisons) {
+    for (const Comparison& comparison : seen.rules[rule].line.first(policy).comparisons) {
       if (traces_.size() + 1 >= most_traces) return;
       if (const auto measure = measure_of(policy, comparison))
         add_trace(measure->text, comparison.shown, measure->values(policy, table));

@@ -35,7 +35,7 @@ class Timelines {
   std::vector<Series> traces_;
 };
 
-// The places of the rules, those that fired most first.
+// The places in Explanation::rules, those that fired most first.
 std::vector<size_t> busiest_rules(const Explanation& seen);
 
 }  // namespace pilot

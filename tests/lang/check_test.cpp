@@ -304,7 +304,29 @@ TEST_CASE("a policy reopens as a sketch that starts from it") {
   CHECK(contains(print(reopen(policy, Reopen::Numbers)), "x > ?(-2) [km] soft ?(1)"));
   CHECK(contains(print(reopen(policy, Reopen::Rules)), R"(??(x > -2 [km] soft 1))"));
   CHECK(compile(reopen(policy, Reopen::AllPairs)).sites.size() == 2);
-  CHECK(compile(reopen(policy, Reopen::ConstantRates)).parameters.size() == 2);
+}
+
+TEST_CASE("reopening a rate frees its base, steps and multipliers, and nothing else") {
+  const Program policy = parse(R"(actions A, B
+time "t"
+input v [km/h]
+rule A -> B when hazard(3.5 [1/min] * halving(clamp(v, 0, 130) - 50, 85) * times(4, v > 9) * 2))");
+  CHECK(contains(print(reopen(policy, Reopen::Numbers)),
+                 "hazard(?(3.5) [1/min] * halving(clamp(v, 0, 130) - 50, ?(85)) * "
+                 "times(?(4), v > 9) * 2)"));
+  const Program own = parse("actions A, B\nfn hazard(r) = r > 1\nrule A -> B when hazard(2)");
+  CHECK(compile(reopen(own, Reopen::Numbers)).is_policy());
+}
+
+TEST_CASE("a catch-all is not reopened, but its pairs can be searched") {
+  const Program policy = parse(R"(actions A, B, C
+input x
+rule * -> C when x > 1 soft 1
+rule * -> * when chance(1e-8))");
+  CHECK(compile(reopen(policy, Reopen::Numbers)).parameters.size() == 4);
+  CHECK(compile(reopen(policy, Reopen::SharedNumbers)).parameters.size() == 2);
+  CHECK(compile(reopen(policy, Reopen::Rules)).sites.size() == 2);
+  CHECK(compile(reopen(policy, Reopen::AllPairs)).sites.size() == 6);
 }
 
 TEST_CASE("a program past a limit is refused quickly and in little memory") {

@@ -29,6 +29,8 @@ Case random_case(unsigned seed) {
     text += fmt::format("rule {} -> {} when x > {}{}\n", "ABC"[random() % 3], "ABC"[random() % 3],
                         number(), random() % 4 == 0 ? "" : " soft 0.8");
   }
+  if (seed % 2 == 0)
+    text += seed % 4 == 0 ? "rule * -> * when chance(0.2)" : "rule * -> * when chance(1e-8)";
   std::vector<Series> columns(2, Series(1 + random() % 5));
   for (Series& column : columns) {
     for (double& value : column) value = random() % 8 == 0 ? missing_value : number();
@@ -135,6 +137,7 @@ TEST_CASE("hindsight on partly labelled frames equals brute force") {
     CHECK(found.impossible_switches == 0);
     CHECK(joint_log_likelihood(c.model, c.table, c.replayed) ==
           Approx(std::log(mass(all))).margin(1e-10));
+    Series totals(c.model.rules.size());
     for (size_t t = 0; t < c.table.frames(); ++t) {
       check_belief(found.beliefs, all, t);
       for (size_t i = 0; i < c.model.rules.size(); ++i) {
@@ -143,9 +146,14 @@ TEST_CASE("hindsight on partly labelled frames equals brute force") {
           if (!from || steps[t] != c.model.rules[i].to) return 0.0;
           return outcomes(c, t, *from)[i] / transition(c, t, from, steps[t]);
         });
-        CHECK(found.fired[i][t] == Approx(wanted / mass(all)).margin(1e-6));
+        totals[i] += wanted / mass(all);
+        if (c.model.rules[i].comparisons.empty()) continue;
+        CHECK(found.trials[c.model.rules[i].statement].fired[t] ==
+              Approx(wanted / mass(all)).margin(1e-6));
       }
     }
+    for (size_t i = 0; i < totals.size(); ++i)
+      CHECK(found.counts[i].fired == Approx(totals[i]).margin(1e-12));
   }
 }
 
@@ -158,8 +166,8 @@ TEST_CASE("a labelled switch that no rule allows costs the fixed penalty") {
   CHECK(joint_log_likelihood(model, table, replayed) == Approx(std::log(impossible_switch)));
   const Hindsight found = hindsight(model, table, replayed);
   CHECK(found.impossible_switches == 1);
-  CHECK(found.fired[0] == std::vector<float>{0, 1, 0, 1});
-  CHECK(found.passed[0] == std::vector<float>{1, 0, 0, 0});
+  CHECK(found.trials[3].fired == std::vector<float>{0, 1, 0, 1});
+  CHECK(found.trials[3].passed == std::vector<float>{1, 0, 0, 0});
 }
 
 TEST_CASE("evidence far beyond a double's range is still weighed") {

@@ -121,6 +121,39 @@ TEST_CASE("the interval of a threshold that splits the data cleanly is about its
   CHECK(numbers[1]["low"] == 0);
 }
 
+TEST_CASE("explain puts a rate into words, and gives its numbers intervals") {
+  const Scratch folder;
+  folder.write("p.pilot", R"(actions A, B, C
+start A
+label "a"
+time "t" [s]
+input v [km/h]
+input next
+rule A -> B when hazard(3.5 [1/min] * doubling(clamp(v, 0, 130) - 50, 85 [km/h]) * times(4, next == "left"))
+rule B -> A when hazard(2 [Hz])
+rule C -> A when v > 1 and hazard(0.1 * halving(v + 2, 5) * doubling(delta(v), 3))
+)");
+  std::string csv = "t,v,next,a\n";
+  for (int t = 0; t < 200; ++t)
+    csv += fmt::format("{},{},{},{}\n", t, t % 7 * 20, t % 3 == 0 ? "left" : "on", "AAABA"[t % 5]);
+  folder.write("d.csv", csv);
+  const json rules = json::parse(shell(folder, "pilot explain p.pilot d.csv --json").out)["rules"];
+  CHECK(rules[0]["sentence"] ==
+        "In A, switch to B about 3.5 times a minute at v 50 km/h, doubling with each 85 km/h more "
+        "(from 0 to 130 km/h), 4 times as often where next is \"left\".");
+  CHECK(rules[1]["sentence"] == "In B, switch to A about 2 times a second.");
+  CHECK_FALSE(rules[1].contains("gain"));
+  CHECK(rules[2]["sentence"] ==
+        "In C, switch to A about 0.1 times a frame at v -2 km/h and delta(v) 0, halving with each "
+        "5 km/h more v, doubling with each 3 more delta(v), while v is above 1 km/h.");
+  std::vector<std::string> kinds;
+  for (const json& number : rules[0]["numbers"]) {
+    kinds.push_back(number["kind"]);
+    CHECK((number["low"] > 0 && number["low"] < number["value"]));
+  }
+  CHECK(kinds == std::vector<std::string>{"rate", "doubling", "multiplier"});
+}
+
 TEST_CASE("intervals narrow with the square root of the data") {
   const Scratch folder;
   const auto threshold = [&](int trips) {
