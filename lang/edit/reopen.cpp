@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <span>
 #include <utility>
 
 #include "lang/check/link.hpp"
@@ -46,18 +47,19 @@ void open_rule(Expr& condition) {
   condition = {.kind = Expr::Kind::Search, .args = {condition}};
 }
 
-bool covers_all_pairs(const Program& program) {
+// Whether a rule with `*` would stand for any pair, if it came after these statements.
+bool finds_a_pair(const Program& program, const Statement& rule, std::span<const Statement> above) {
   const auto actions = std::ranges::find(program.statements, Keyword::Actions, &Statement::keyword);
-  if (actions == program.statements.end()) return true;
+  if (actions == program.statements.end()) return false;
   for (const Item& from : actions->items) {
     for (const Item& to : actions->items) {
-      const auto covers = [&](const Statement& rule) {
-        return matches(rule, from.name.text, to.name.text);
+      const auto covers = [&](const Statement& statement) {
+        return matches(statement, from.name.text, to.name.text);
       };
-      if (from.name != to.name && std::ranges::none_of(program.statements, covers)) return false;
+      if (from.name != to.name && covers(rule) && std::ranges::none_of(above, covers)) return true;
     }
   }
-  return true;
+  return false;
 }
 
 }  // namespace
@@ -75,8 +77,10 @@ Program reopen(const Program& policy, Reopen what) {
       // A number that several actions share would be torn apart by a hole's copies.
       if (statement.items.size() == 1 && statement.items[0].name.text != "*")
         open_observation(statement);
-    } else if (is_catch_all(statement)) {
-      // It would become a hole for each pair, which the data says nothing about.
+    } else if (is_catch_all(statement) ||
+               (has_star(statement) &&
+                !finds_a_pair(program, statement, {program.statements.data(), &before}))) {
+      // The data says nothing about its numbers.
     } else if (what == Reopen::Numbers || what == Reopen::SharedNumbers) {
       std::set<const Expr*> wanted;
       each_expr(statement, [&](Expr& expr) { open_conditions(program, expr, wanted); });
@@ -87,7 +91,10 @@ Program reopen(const Program& policy, Reopen what) {
     }
     text += (statement == before ? std::string(statement.span.text()) : print(statement)) + "\n";
   }
-  if (what == Reopen::AllPairs && !covers_all_pairs(program)) last = "rule * -> * when ??\n";
+  const std::string rest = "rule * -> * when ??\n";
+  if (what == Reopen::AllPairs &&
+      finds_a_pair(program, parse(rest).statements[0], program.statements))
+    last = rest;
   return parse_revision(policy, text + last);
 }
 

@@ -318,6 +318,13 @@ rule A -> B when hazard(3.5 [1/min] * halving(clamp(v, 0, 130) - 50, 85) * times
   CHECK(compile(reopen(own, Reopen::Numbers)).is_policy());
 }
 
+TEST_CASE("a * that stands for no pair is not reopened") {
+  const Program policy =
+      parse("actions A, B\nrule A -> B when chance(0.1)\nrule * -> B when chance(0.2)");
+  CHECK(compile(reopen(policy, Reopen::Numbers)).parameters.size() == 1);
+  CHECK(compile(reopen(policy, Reopen::AllPairs)).sites.size() == 2);
+}
+
 TEST_CASE("a catch-all is not reopened, but its pairs can be searched") {
   const Program policy = parse(R"(actions A, B, C
 input x
