@@ -44,14 +44,14 @@ double scalar_loop(const std::vector<Token>& tests, const std::vector<Floats>& x
   for (size_t t = 0; t < frames; ++t) {
     double p = 1;
     for (size_t i = 0; i < tests.size(); ++i) {
-      z[i] = (x[i][t] - tests[i].threshold) / tests[i].width;
+      z[i] = (x[i][t] - tests[i].location) / tests[i].width;
       s[i] = 1 / (1 + std::exp(-z[i]));
       p *= s[i];
     }
     sum += fired[t] * std::log(p) + passed[t] * std::log(1 - p);
     const double pull = fired[t] - passed[t] * p / (1 - p);
     for (size_t i = 0; i < tests.size(); ++i) {
-      slopes[i].threshold -= pull * (1 - s[i]) / tests[i].width;
+      slopes[i].location -= pull * (1 - s[i]) / tests[i].width;
       slopes[i].log_width -= pull * (1 - s[i]) * z[i];
     }
   }
@@ -61,7 +61,7 @@ double scalar_loop(const std::vector<Token>& tests, const std::vector<Floats>& x
 void time_kernels(Random& random) {
   const Floats fired = random_column(random, 0, 1);
   const Floats passed = random_column(random, 0, 1);
-  const Feature feature{.spread = 1};
+  const Feature feature{.scale = {.spread = 1}};
   KernelCache cache;
   std::vector<Floats> x;
   std::vector<Token> tests;
@@ -71,7 +71,7 @@ void time_kernels(Random& random) {
       "| Comparisons | Compile, ms | Kernel, ns a frame | Scalar libm loop | Ratio "
       "|\n|---|---|---|---|---|\n");
   while (tests.size() < 3) {
-    tests.push_back({Token::Kind::Compare, true, false, &feature, random.uniform(), 0.7});
+    tests.push_back({Token::Kind::Compare, true, false, false, &feature, 1, random.uniform(), 0.7});
     clause = joined(Token::Kind::And, clause, {tests.back()});
     columns.push_back(x.emplace_back(random_column(random, -2, 2)).data());
     columns.resize(clause.size());

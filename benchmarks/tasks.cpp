@@ -1,11 +1,14 @@
-// bench_tasks FOLDER SEEDS [PART [TASK…]]: the real tasks with default options, scored on their
-// test sets beside PLUNDER's published policies and the true ones. PART is turned off.
+// bench_tasks FOLDER SEEDS [WORD…]: the real tasks, each by its own figure on its test set. The
+// words: tasks' names, `rules` to print them, a change of settings, and `folds`, which scores on
+// held-out parts of train/ instead. Settings are chosen by that, never by the test sets.
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <chrono>
 #include <cmath>
+#include <ctime>
 #include <filesystem>
+#include <fstream>
+#include <nlohmann/json.hpp>
 
 #include "benchmarks/support/ablation.hpp"
 #include "runtime/data/load.hpp"
@@ -16,92 +19,138 @@ using namespace pilot;
 
 namespace {
 
-// What is missing stays NaN.
-struct Scores {
-  double accuracy = missing_value;  // policy_accuracy, in per cent
-  double log_likelihood = missing_value;
-  double policy_log_likelihood = missing_value;
-  double kappa = missing_value;  // the mean over the first three actions
-  double size = missing_value;
-  double seconds = missing_value;
-  double pace = missing_value;  // candidates a second
-  double compiling =
-      missing_value;  // per cent of the wall time, though other threads work meanwhile
+struct Task {
+  std::string name;
+  std::string kind;  // as in suite.json; or how one of the other tasks is scored
 };
 
-Scores score(const Model& policy, const std::string& task) {
-  const bool has_truth = std::filesystem::exists(task + "/truth.pilot");
-  const Table test = load(policy, std::array{task + "/test"}, {.label = has_truth ? "HA" : ""});
-  const Figures result = figures(policy, test, replay(policy, test));
-  Scores scores{100 * result.policy_accuracy.value_or(missing_value),
-                result.log_likelihood.value_or(missing_value),
-                result.policy_log_likelihood.value_or(missing_value)};
-  if (policy.label)
-    scores.kappa = (result.kappa[0].second + result.kappa[1].second + result.kappa[2].second) / 3;
-  scores.size = static_cast<double>(policy.size());
-  return scores;
+struct Outcome {
+  double figure = 0;
+  double size = 0;
+  double seconds = 0;
+  double cpu = 0;
+  double score = 0;
+};
+
+std::vector<Task> tasks_in(const std::string& folder) {
+  std::vector<Task> tasks{
+      {"stop_sign", "truth"}, {"pass_traffic", "truth"},         {"merge", "truth"},
+      {"stack", "truth"},     {"pass_traffic_human", "outputs"}, {"eye_events", "events"}};
+  const auto suite = nlohmann::ordered_json::parse(std::ifstream(folder + "/suite.json"));
+  for (const auto& [name, entry] : suite.items()) {
+    if (entry["kind"] != "gaze") tasks.push_back({name, entry["kind"]});
+  }
+  return tasks;
 }
 
-void print_row(const std::string& task, const std::string& policy,
-               const std::vector<Scores>& runs) {
-  const auto cell = [&](double Scores::* figure, int digits, bool with_range) {
-    std::vector<double> values(runs.size());
-    std::ranges::transform(runs, values.begin(), figure);
-    if (std::isnan(values[0])) return std::string();
+std::pair<const char*, double> figure_of(const Task& task, const Model& policy,
+                                         const Table& table) {
+  const Replay replayed = replay(policy, table);
+  const Figures all = figures(policy, table, replayed);
+  if (task.kind == "truth") return {"`policy_accuracy`, %", 100 * *all.policy_accuracy};
+  if (task.kind == "outputs") return {"`policy_log_likelihood`", *all.policy_log_likelihood};
+  if (task.kind == "modes") return {"Kappa", all.overall_kappa.value_or(0)};
+  if (task.kind == "events")
+    return {"Mean kappa", (all.kappa[0].second + all.kappa[1].second + all.kappa[2].second) / 3};
+  return {"Total log-likelihood", joint_log_likelihood(policy, table, replayed)};
+}
+
+// The training and the held-out part of one fold: whole episodes or, of a single one, a stretch.
+std::array<Table, 2> fold_of(const Table& table, size_t fold, size_t folds) {
+  std::vector<Episode> episodes = table.episodes;
+  if (episodes.size() == 1) {
+    episodes.resize(folds, episodes[0]);
+    for (size_t i = 1; i < folds; ++i)
+      episodes[i].begin = episodes[i - 1].end = i * table.frames() / folds;
+  }
+  std::array<std::vector<Episode>, 2> sides;
+  for (size_t i = 0; i < episodes.size(); ++i)
+    sides[i % folds == fold ? 1 : 0].push_back(episodes[i]);
+  return {table.subset(sides[0]), table.subset(sides[1])};
+}
+
+struct Bench {
+  std::string folder;
+  size_t runs = 1;
+  bool by_folds = false;
+  bool shows_rules = false;
+  Settings settings;
+
+  // The median and the range of the seeds, or the mean and the range of the folds.
+  std::string cell(const std::vector<Outcome>& all, double Outcome::* which, int digits) const {
+    std::vector<double> values(all.size());
+    std::ranges::transform(all, values.begin(), which);
     std::ranges::sort(values);
-    std::string median = fmt::format("{:.{}f}", values[values.size() / 2], digits);
-    if (!with_range || values.front() == values.back()) return median;
-    return fmt::format("{0} ({1:.{3}f} to {2:.{3}f})", median, values.front(), values.back(),
-                       digits);
-  };
-  fmt::print("| {} | {} | {} | {} | {} | {} | {} | {} | {} | {} |\n", task, policy,
-             cell(&Scores::accuracy, 2, true), cell(&Scores::log_likelihood, 4, false),
-             cell(&Scores::policy_log_likelihood, 3, false), cell(&Scores::kappa, 3, true),
-             cell(&Scores::size, 0, true), cell(&Scores::seconds, 1, true),
-             cell(&Scores::pace, 0, false), cell(&Scores::compiling, 0, false));
-  std::fflush(stdout);
-}
+    const double mean = std::reduce(values.begin(), values.end()) / static_cast<double>(all.size());
+    const auto text = [&](double x) { return fmt::format("{:.{}f}", x, digits); };
+    const std::string middle = text(by_folds ? mean : values[values.size() / 2]);
+    if (text(values.front()) == text(values.back())) return middle;
+    return fmt::format("{} ({} to {})", middle, text(values.front()), text(values.back()));
+  }
 
-void run_task(const std::string& folder, const std::string& name, size_t seeds,
-              const std::string& part) {
-  const std::string task = folder + "/" + name;
-  const Model sketch = compile(parse_file(task + "/sketch.pilot"));
-  const Table training = load(sketch, std::array{task + "/train"});
-  std::vector<Scores> runs;
-  for (size_t seed = 0; seed < seeds; ++seed) {
-    Settings settings = bench::settings_without(part);
-    settings.seed = seed;
-    // With no cache, a run would take many minutes.
-    const auto end = std::chrono::steady_clock::now() + std::chrono::seconds(15);
-    if (part == "cache")
-      settings.interrupted = [end] { return std::chrono::steady_clock::now() > end; };
-    const Synthesis found = synthesize(sketch, training, settings);
-    Scores& scores = runs.emplace_back(score(found.policy, task));
-    scores.seconds = found.seconds;
-    scores.pace = static_cast<double>(found.candidates) / found.seconds;
-    scores.compiling = 100 * found.compile_seconds / found.seconds;
+  void run(const Task& task) {
+    const std::string path = folder + "/" + task.name;
+    const Model sketch = compile(parse_file(path + "/sketch.pilot"));
+    const LoadOptions with_truth{.label = task.kind == "truth" ? "HA" : ""};
+    const Table whole = load(sketch, std::array{path + "/train"}, with_truth);
+    std::vector<Outcome> outcomes;
+    const char* figure = "";
+    for (size_t i = 0; i < runs; ++i) {
+      auto [training, held_out] =
+          by_folds ? fold_of(whole, i, runs)
+                   : std::array{whole, load(sketch, std::array{path + "/test"}, with_truth)};
+      if (task.kind == "truth") training.labels.clear();
+      settings.seed = i;
+      const std::clock_t before = std::clock();
+      const Synthesis found = synthesize(sketch, training, settings);
+      Outcome& outcome = outcomes.emplace_back(
+          0, found.policy.size(), found.seconds,
+          static_cast<double>(std::clock() - before) / CLOCKS_PER_SEC, found.score);
+      std::tie(figure, outcome.figure) = figure_of(task, found.policy, held_out);
+      if (!shows_rules) continue;
+      fmt::print("{:.4f}{}\n", outcome.figure, found.reading.modes ? ", by modes" : "");
+      for (const Statement& statement : found.policy.program.statements) {
+        if (statement.keyword == Keyword::Rule ||
+            (statement.keyword == Keyword::Let && !sketch.find(statement.head.name.text)))
+          fmt::print("  {}\n", statement.span.text());
+      }
+    }
+    fmt::print("| {} | {} | {} | {} | {} | {} | {} |\n", task.name, figure,
+               cell(outcomes, &Outcome::figure, std::fabs(outcomes[0].figure) > 10 ? 2 : 3),
+               cell(outcomes, &Outcome::size, 0), cell(outcomes, &Outcome::seconds, 1),
+               cell(outcomes, &Outcome::cpu, 1), cell(outcomes, &Outcome::score, 0));
+    std::fflush(stdout);
   }
-  print_row(name, part.empty() ? "pilot" : "without " + part, runs);
-  for (const std::string other : {"plunder", "truth"}) {
-    const std::string path = fmt::format("{}/{}.pilot", task, other);
-    if (part.empty() && std::filesystem::exists(path))
-      print_row("", other, {score(compile_policy(parse_file(path)), task)});
-  }
-}
+};
 
 }  // namespace
 
 int main(int argc, char** argv) try {
-  if (argc < 3) throw UserError("usage: bench_tasks FOLDER SEEDS [PART [TASK…]]");
-  std::vector<std::string> tasks(argv + std::min(argc, 4), argv + argc);
-  if (tasks.empty())
-    tasks = {"stop_sign", "pass_traffic", "merge", "stack", "pass_traffic_human", "eye_events"};
+  if (argc < 3) throw UserError("usage: bench_tasks FOLDER SEEDS [WORD…]");
+  Bench bench{argv[1], std::stoul(argv[2])};
+  std::vector<Task> tasks = tasks_in(bench.folder);
+  std::vector<Task> chosen;
+  for (const std::string word : std::span(argv + 3, argv + argc)) {
+    const auto task = std::ranges::find(tasks, word, &Task::name);
+    if (task != tasks.end()) {
+      chosen.push_back(*task);
+    } else if (word == "folds" || word == "rules") {
+      (word == "folds" ? bench.by_folds : bench.shows_rules) = true;
+    } else if (!bench::change(bench.settings, word)) {
+      throw UserError("unknown word " + word);
+    }
+  }
   fmt::print(
-      "| Task | Policy | `policy_accuracy`, % | `log_likelihood` | `policy_log_likelihood` "
-      "| Mean kappa | Comparisons | Seconds | Candidates a second | Compiling, % |\n"
-      "|---|---|---|---|---|---|---|---|---|---|\n");
-  for (const std::string& task : tasks)
-    run_task(argv[1], task, std::stoul(argv[2]), argc > 3 ? argv[3] : "");
+      "| Task | Figure | pilot | Comparisons | Seconds | CPU seconds | Objective "
+      "|\n|---|---|---|---|---|---|---|\n");
+  for (const Task& task : chosen.empty() ? tasks : chosen) {
+    try {
+      bench.run(task);
+    } catch (const UserError& error) {
+      const std::string_view message = error.what();
+      fmt::print("| {} | Skipped: {} |\n", task.name, message.substr(0, message.find('\n')));
+    }
+  }
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());
   return 1;

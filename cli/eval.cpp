@@ -17,6 +17,8 @@ std::string as_text(const Figures& figures) {
   std::string text = fmt::format("{:<24}{:>10}\n", "frames", figures.frames);
   for (const auto& [name, value] : figures.means())
     text += fmt::format("{:<24}{:>10.4f}\n", name, value);
+  if (figures.overall_kappa)
+    text += fmt::format("{:<24}{:>10.4f}\n", "overall_kappa", *figures.overall_kappa);
   for (const auto& [name, value] : figures.kappa)
     text += fmt::format("kappa {:<18}{:>10.4f}\n", name, value);
   if (figures.one_step_ahead)

@@ -6,6 +6,7 @@ Json to_json(const Figures& figures) {
   Json object{{"frames", figures.frames}};
   for (const auto& [name, value] : figures.means()) object[name] = value;
   for (const auto& [action, value] : figures.kappa) object["kappa"][action] = value;
+  if (figures.overall_kappa) object["overall_kappa"] = *figures.overall_kappa;
   if (figures.one_step_ahead) object["one_step_ahead"] = true;
   return object;
 }

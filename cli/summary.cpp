@@ -74,10 +74,15 @@ Json as_json(const Summary& summary, const std::vector<std::string>& warnings) {
   for (const FrontMember& member : summary.front) {
     object["front"].push_back(
         {{"size", member.size}, {"total_log_likelihood", member.log_likelihood}});
+    if (member.kappa) object["front"].back()["overall_kappa"] = *member.kappa;
   }
   if (summary.repaired != nullptr) {
     object["removed"] = only_in(*summary.repaired, result.policy);
     object["added"] = only_in(result.policy, *summary.repaired);
+  }
+  if (summary.policy.training.figures.labelled_frames > 0) {
+    object["read_as"] = result.reading.modes ? "modes" : "switches";
+    object["label_noise"] = result.reading.label_noise;
   }
   object["stopped"] = why_it_stopped(summary).first;
   object["seconds"] = result.seconds;
@@ -114,6 +119,11 @@ std::string fit_table(const std::vector<Assessed>& all, bool held_out) {
       return fmt::format("{:.4f}", fit(one).figures.means()[i].second);
     });
   }
+  if (own.overall_kappa) {
+    row("  overall_kappa", [&](const Assessed& one) {
+      return fmt::format("{:.4f}", fit(one).figures.overall_kappa.value_or(0));
+    });
+  }
   row("  total log-likelihood",
       [&](const Assessed& one) { return fmt::format("{:.2f}", fit(one).log_likelihood); });
   if (held_out) return text;
@@ -145,10 +155,18 @@ std::string as_text(const Summary& summary) {
   if (summary.policy.held_out) text += fit_table(all, true);
   if (summary.policy.training.figures.one_step_ahead)
     text += "The rules read past outputs, so these figures are one step ahead.\n";
+  if (result.reading.modes) {
+    text +=
+        "The labels were read as modes: the rules are fitted to follow them on their own, and not\n"
+        "to time each switch. For rates of switching, add --read-as switches.\n";
+  }
   if (summary.front.size() > 1) {
-    text += "\nComparisons  total log-likelihood\n";
-    for (const FrontMember& member : summary.front)
-      text += fmt::format("{:>11}{:>22.2f}\n", member.size, member.log_likelihood);
+    text += summary.front[0].kappa ? "\nComparisons  total log-likelihood  overall_kappa\n"
+                                   : "\nComparisons  total log-likelihood\n";
+    for (const FrontMember& member : summary.front) {
+      text += fmt::format("{:>11}{:>22.2f}{}\n", member.size, member.log_likelihood,
+                          member.kappa ? fmt::format("{:>15.4f}", *member.kappa) : "");
+    }
   }
 
   text += fmt::format("\nStopped after {:.1f} s: {}.\n", result.seconds,
@@ -174,7 +192,10 @@ void show(const Summary& summary, bool json) {
     for (const std::string& warning : summary.policy.held_out->figures.warnings)
       warnings.push_back(warning);
   }
-  if (const auto poor = shortfall(summary.policy, summary.baselines)) warnings.push_back(*poor);
+  const Reading reading = summary.synthesis.reading;
+  if (const auto poor =
+          shortfall(summary.policy, summary.baselines, reading.modes || reading.label_noise > 0))
+    warnings.push_back(*poor);
   for (const std::string& warning : warnings) warn(warning);
   if (json) {
     deliver_json(as_json(summary, warnings));

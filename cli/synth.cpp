@@ -26,6 +26,7 @@ struct Arguments {
   std::string label;
   std::string repair;
   std::string front;
+  std::string read_as;
   size_t seed = 0;
   size_t threads = 0;
   size_t max_size = SIZE_MAX;
@@ -114,6 +115,7 @@ void run(const Arguments& arguments) {
   const bool terminal = isatty(STDERR_FILENO) != 0;
   const Checkpoint checkpoint(arguments.output);
   Settings settings{.seed = arguments.seed, .max_size = arguments.max_size};
+  if (!arguments.read_as.empty()) settings.modes = arguments.read_as == "modes";
   settings.interrupted = [&] { return signalled || elapsed() > deadline; };
   settings.checkpoint = [&](const std::string& policy, const std::string& resume) {
     checkpoint.save(policy, resume);
@@ -176,6 +178,13 @@ Command synth_command() {
         &a.repair,
         false,
         {"numbers", "rules", "all"}},
+       {"--read-as",
+        "KIND",
+        "Fit the timing of the labels' switches, or follow them as modes (default: the data "
+        "decides)",
+        &a.read_as,
+        false,
+        {"switches", "modes"}},
        {"--seed", "N", "The same seed gives the same policy (default 0)", &a.seed},
        {"--threads", "N", "Use at most this many (default: one for each core)", &a.threads},
        {"--time-limit", "SECONDS", "End by then, with the best policy so far", &a.time_limit},

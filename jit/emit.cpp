@@ -119,7 +119,7 @@ class Emitter {
     return sum;
   }
 
-  // For x from -87 to 0, to 4e-6.
+  // For x from -87 to 87, to 4e-6.
   Value* exp(Value* x) {
     Value* rounder = constant(0x1.8p23);  // adding it leaves the nearest integer in the low bits
     Value* twos = ir_.CreateFMul(x, constant(std::numbers::log2e));
@@ -176,6 +176,7 @@ class Emitter {
       case Op::Sub: return ir_.CreateFSub(arg(0), arg(1));
       case Op::Mul: return ir_.CreateFMul(arg(0), arg(1));
       case Op::Div: return ir_.CreateFDiv(arg(0), arg(1));
+      case Op::Exp: return exp(arg(0));
       case Op::Log: return log(arg(0));
       case Op::Sigmoid: return sigmoid(node.args[0]);
       case Op::IsMissing: return ir_.CreateFCmpUNO(arg(0), arg(0));
@@ -186,7 +187,6 @@ class Emitter {
       case Op::First:
       case Op::Output:
       case Op::Sqrt:
-      case Op::Exp:
       case Op::Exp2:
       case Op::Expm1:
       case Op::Log1p:

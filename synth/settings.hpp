@@ -5,10 +5,12 @@
 #include <atomic>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 
 #include "jit/kernel.hpp"
+#include "synth/tuning.hpp"
 
 namespace pilot {
 
@@ -34,6 +36,7 @@ struct Progress {
 struct Settings {
   uint64_t seed = 0;
   size_t max_size = SIZE_MAX;  // comparisons in the whole policy
+  std::optional<bool> modes;   // whether labels are read as modes; by default the data decides
 
   // Asked often, from any thread. Once it says yes, the best so far is the result.
   std::function<bool()> interrupted = [] { return false; };
@@ -42,7 +45,9 @@ struct Settings {
   std::function<void(const std::string& policy, const std::string& sketch)> checkpoint;
 
   // For measuring what each part earns.
+  Tuning tuning;
   std::array<bool, 6> mutations{true, true, true, true, true, true};
+  bool crossover = true;
   bool cache_kernels = true;
   Compiler compiler = jit_compiler();
 };

@@ -9,21 +9,13 @@
 #include "runtime/data/load.hpp"
 #include "runtime/infer/replay.hpp"
 #include "synth/features/sketches.hpp"
-#include "synth/fit/fit.hpp"
-#include "synth/fit/start.hpp"
 #include "synth/search/inner_holes.hpp"
-#include "synth/search/learner.hpp"
+#include "synth/search/readings.hpp"
 
 namespace pilot {
 namespace {
 
 using Clock = std::chrono::steady_clock;
-
-// Most of the search runs on no more than about this many frames.
-constexpr size_t working_frames = 24'000;
-constexpr size_t most_sketches = 3000;
-// What exploring may cost on small data, in the unit of Scorer::work.
-constexpr double least_work = 8e9;
 
 double seconds_since(Clock::time_point start) {
   return std::chrono::duration<double>(Clock::now() - start).count();
@@ -37,6 +29,10 @@ void check_learnable(const Model& sketch, const Table& table, const Settings& se
         sketch.program.source->path,
         "there is nothing to learn from: no frame has a label, and the sketch has no `observe`");
   }
+  if (settings.modes == true && !sketch.evidence.empty()) {
+    throw UserError(sketch.program.source->path,
+                    "labels can be read as modes only in a sketch with no `observe`");
+  }
   const auto fixed =
       sketch.size() + static_cast<size_t>(std::ranges::count_if(sketch.sites, [](const Site& site) {
         return site.kind == Site::Kind::Above || site.kind == Site::Kind::Below;
@@ -48,12 +44,6 @@ void check_learnable(const Model& sketch, const Table& table, const Settings& se
                                 fixed, settings.max_size));
   }
   check_outputs(sketch, table);
-}
-
-std::optional<double> step_of(const Model& sketch, const Table& table) {
-  const std::optional<double> step = median_step(sketch, table);
-  if (!step || !(*step > 0)) return std::nullopt;
-  return roundest(*step, [&](double round) { return std::fabs(round - *step) < 0.002 * *step; });
 }
 
 void note_impossible_labels(const Model& policy, const Table& table,
@@ -85,35 +75,39 @@ void note_impossible_labels(const Model& policy, const Table& table,
 class Run {
  public:
   Run(const Model& sketch, const Table& table, const Settings& settings)
-      : table_(table),
-        settings_(settings),
-        kernels_(settings.compiler, settings.cache_kernels),
-        every_(step_of(sketch, table)),
-        part_(working_part(table, working_frames)) {
-    const Program program = fill_inner_holes(sketch.program, table, settings, tally_);
+      : table_(table), settings_(settings), kernels_(settings.compiler, settings.cache_kernels) {
+    const Program program =
+        fill_inner_holes(with_step(sketch, table).program, table, settings, tally_);
     settings.progress({"fitting numbers", tally_.candidates, 0});
-    learner_.emplace(program, working(), settings, kernels_);
+    learner_.emplace(program, table, settings, kernels_);
   }
 
   Synthesis result() {
     Synthesis result;
     if (!learner_->sketch().sites.empty()) {
-      result.stop = search();
+      result.stop = search() ? Stop::Converged : Stop::WorkDone;
+      result.score = learner_->candidate.score();
       describe_features(result);
     }
     const bool hurried = settings_.interrupted();
-    if (hurried) {
-      learner_->round_roughly();
-    } else if (!learner_->sketch().is_policy()) {
-      report("final fit");
-      for (std::string& note : learner_->finish(table_)) result.notes.push_back(std::move(note));
+    if (!hurried && !learner_->sketch().is_policy()) {
+      settings_.progress({"final fit", tally_.candidates, learner_->size()});
+      for (std::string& note : learner_->finish()) result.notes.push_back(std::move(note));
     }
     if (settings_.interrupted()) result.stop = Stop::Interrupted;
-    result.text = learner_->text(false, every_);
+    result.reading = learner_->reading;
+    if (result.reading.label_noise > 0) {
+      result.notes.push_back(fmt::format(
+          "about {:.2g} % of the labels stand alone and seem wrong; the rules do not explain them, "
+          "though the total log-likelihood counts them",
+          100 * result.reading.label_noise));
+    }
+    result.text = learner_->text(learner_->candidate, false);
     result.policy = compile_policy(parse_revision(learner_->sketch().program, result.text));
     result.parameters = learner_->fitted_numbers(true);
     result.observed_parameters = learner_->fitted_numbers(false);
-    if (!hurried) note_impossible_labels(result.policy, table_, result.notes);
+    if (!hurried && !result.reading.modes && result.reading.label_noise == 0)
+      note_impossible_labels(result.policy, table_, result.notes);
 
     result.candidates = tally_.candidates;
     result.screened = tally_.screened;
@@ -126,79 +120,101 @@ class Run {
   }
 
  private:
-  const Table& working() const { return part_ ? *part_ : table_; }
-  void report(std::string_view stage) const {
-    settings_.progress({stage, tally_.candidates, learner_->size()});
-  }
-
   void describe_features(Synthesis& result) {
     std::vector<std::string> constant;
     for (const Expr& feature : std::vector(learner_->sketch().features)) {
       result.features.push_back(print(feature));
-      if (learner_->pool().adopt(feature)->spread == 0) constant.push_back(print(feature));
+      if (learner_->pool().adopt(feature)->scale.spread == 0) constant.push_back(print(feature));
     }
     if (constant.empty()) return;
     result.notes.push_back(fmt::format("the search left out what never changes in the data: {}",
                                        fmt::join(constant, ", ")));
   }
 
-  void after_round(const Draft& best) {
-    const Draft before = std::exchange(learner_->draft, best);
-    report("searching");
-    if (settings_.checkpoint && seconds_since(saved_) > 2) {
-      learner_->round_roughly();
-      settings_.checkpoint(learner_->text(false, every_), learner_->text(true, every_));
-      saved_ = Clock::now();
-    }
-    learner_->draft = before;
+  void after_round(const Candidate& best) {
+    settings_.progress({"searching", tally_.candidates, learner_->size()});
+    if (!settings_.checkpoint || seconds_since(saved_) < 2) return;
+    settings_.checkpoint(learner_->text(best, false), learner_->text(best, true));
+    saved_ = Clock::now();
   }
 
-  // Runs `work` on the draft, with a search at the sketch's present numbers.
-  template <class Work>
-  void with_search(const Table& table, std::span<const Feature* const> sketches, Work work) {
-    if (settings_.interrupted() && learner_->size() <= settings_.max_size) return;
-    const std::unique_ptr<Scorer> scorer = learner_->scorer(table);
-    Draft draft = learner_->draft;
-    scorer->calibrate(draft);
-    scorer->fit_all(draft, {&table == &working() ? 30U : 5U, 0.05, settings_.interrupted});
-    scorer->calibrate(draft);
-    while (scorer->outline().size_of(draft.sites) > settings_.max_size) {
-      const std::optional<Draft> smaller = pruned(*scorer, draft);
+  // Calls `use` with a search by this reading, and counts its work.
+  template <class Use>
+  void with_search(Reading reading, const Tuning& tuning, Use use) {
+    const std::unique_ptr<Scorer> scorer = learner_->scorer(reading, tuning);
+    Search search({*scorer, learner_->pool(), settings_, tally_}, sketches_,
+                  [this](const Candidate& best) { after_round(best); });
+    use(search, *scorer);
+    work_ += static_cast<double>(scorer->work);
+  }
+
+  void keep_size_limit() {
+    if (learner_->size() <= settings_.max_size) return;
+    const std::unique_ptr<Scorer> scorer = learner_->scorer(learner_->reading, settings_.tuning);
+    while (learner_->size() > settings_.max_size) {
+      const std::optional<Candidate> smaller = pruned(*scorer, learner_->candidate);
       if (!smaller) throw UserError("the sketch leaves no way to stay within the size limit");
-      draft = *smaller;
+      learner_->candidate = *smaller;
     }
-    Search search({*scorer, learner_->pool(), sketches, settings_, tally_},
-                  [this](const Draft& best) { after_round(best); });
-    work(search, draft);
-    learner_->draft = std::move(draft);
   }
 
-  Stop search() {
-    const auto frames = static_cast<double>(working().frames());
-    std::vector<const Feature*> sketches;
-    if (!settings_.interrupted()) sketches = base_sketches(learner_->pool(), true, most_sketches);
-    const auto refit = [&] {
-      if (learner_->has_numbers() && !settings_.interrupted()) learner_->refit(working(), 30);
-    };
-    bool converged = false;
-    if (learner_->has_numbers() || learner_->sketch().evidence.empty()) {
-      with_search(working(), sketches,
-                  [](Search& search, Draft& draft) { draft = search.climb(draft, 1); });
-      refit();
-      if (!settings_.interrupted()) learner_->weigh_free_run(working());
-    }
-    with_search(working(), sketches, [&](Search& search, Draft& draft) {
-      converged = search.explore(draft, least_work * std::clamp(frames / 12000, 1.0, 2.0));
-      draft = search.climb(draft, 2);
+  Effort effort() const {
+    return {2 * settings_.tuning.evaluations, settings_.tuning.tolerance, settings_.interrupted};
+  }
+
+  // A first policy of modes, if the labels are to be read so.
+  std::optional<Candidate> find_modes() {
+    const bool asked = settings_.modes == true;
+    if (!learner_->sketch().evidence.empty() || settings_.modes == false ||
+        (!asked && learner_->figures(learner_->candidate).overall_kappa.value_or(1) > 0.99))
+      return std::nullopt;
+    std::optional<Candidate> found = learner_->candidate;
+    Tuning strict = settings_.tuning;
+    strict.evidence /= 4;
+    with_search({.modes = true}, strict, [&](Search& search, Scorer& scorer) {
+      search.restart(*found);
+      search.climb(*found);
+      if (settings_.interrupted() || !(asked || prefers_modes(*learner_, *found, scorer, effort())))
+        found.reset();
     });
-    if (part_) {
-      refit();
-      // On all the data, a window costs a pass of its own.
-      std::erase_if(sketches, [](const Feature* feature) { return feature->temporal; });
-      with_search(table_, sketches,
-                  [](Search& search, Draft& draft) { draft = search.climb(draft, 2); });
-    }
-    return converged ? Stop::Converged : Stop::WorkDone;
+    return found;
+  }
+
+  // Gives whether it converged.
+  bool search() {
+    keep_size_limit();
+    if (settings_.interrupted()) return false;
+    const Tuning& tuning = settings_.tuning;
+    // The fewer the frames, the more features a screen can afford.
+    const size_t rows = std::clamp(table_.frames(), tuning.screened_rows(), tuning.panel_frames);
+    sketches_ = base_sketches(learner_->pool(), tuning.shelf_features,
+                              tuning.shelf_features * tuning.screened_rows() / rows);
+    Candidate& candidate = learner_->candidate;
+    learner_->calibrate();
+    with_search(learner_->reading, tuning,
+                [&](Search& search, Scorer&) { search.climb(candidate); });
+    if (settings_.interrupted()) return false;
+    learner_->refit();
+    learner_->calibrate();
+    const std::optional<Candidate> modes = find_modes();
+    if (settings_.interrupted()) return false;
+
+    // Labels alone leave less to explore, since no hidden action bends to agree with a wrong rule.
+    const double work = learner_->sketch().evidence.empty() ? tuning.work / 2 : tuning.work;
+    bool converged = false;
+    if (modes) learner_->reading = {.modes = true};
+    with_search(learner_->reading, tuning, [&](Search& search, Scorer& scorer) {
+      scorer.fit_all(candidate, effort());
+      if (modes) {
+        Candidate other = std::exchange(candidate, *modes);
+        search.climb(candidate);
+        if (other.score() > candidate.score()) search.climb(candidate = other);
+      } else {
+        scorer.work += static_cast<uint64_t>(work_);
+      }
+      converged = search.explore(candidate, work);
+    });
+    return converged;
   }
 
   const Clock::time_point start_ = Clock::now();
@@ -207,9 +223,9 @@ class Run {
   const Settings& settings_;
   KernelCache kernels_;
   Tally tally_;
-  std::optional<double> every_;
-  std::optional<Table> part_;
   std::optional<Learner> learner_;
+  Features sketches_;
+  double work_ = 0;
 };
 
 }  // namespace

@@ -6,6 +6,7 @@
 
 #include "lang/ir/model.hpp"
 #include "runtime/data/table.hpp"
+#include "synth/objective/layout.hpp"
 #include "synth/settings.hpp"
 
 namespace pilot {
@@ -20,6 +21,8 @@ enum class Stop {
 struct Synthesis {
   std::string text;
   Model policy;  // compiled from that text, to run on the same table
+  Reading reading;
+  double score = 0;  // the search's objective, before the last fit
   Stop stop = Stop::Fitted;
   std::vector<std::string> notes;
   std::vector<std::string> features;

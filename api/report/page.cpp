@@ -25,8 +25,6 @@ constexpr size_t rule_bytes = 900'000;
 constexpr size_t picture_bytes = 1'000'000;
 constexpr size_t source_bytes = 100'000;
 constexpr size_t most_rules = 200;
-// The front fits the whole policy again for each comparison.
-constexpr size_t most_pairs_for_front = 400;
 constexpr size_t most_curves = 6;
 constexpr size_t most_listed = 20;
 
@@ -51,9 +49,7 @@ class Page {
           fits_ = {assess("this policy", policy, 0, table, nullptr)};
           compare();
         },
-        [&] {
-          if (policy.rules.size() <= most_pairs_for_front) front_ = front(policy, table);
-        }};
+        [&] { front_ = front(policy, table); }};
     // A fault in the outputs is reported once, and always the same one.
     check_outputs(policy, table);
     parallel_for(jobs.size(), [&](size_t i) { jobs[i](); });
@@ -137,7 +133,8 @@ class Page {
           "log-likelihood over constant rates");
     }
     std::vector<std::string> found = findings(policy_, seen_);
-    if (const auto poor = shortfall(fits_[0], {fits_.begin() + 1, fits_.end()}))
+    if (const auto poor =
+            shortfall(fits_[0], {fits_.begin() + 1, fits_.end()}, policy_.evidence.empty()))
       found.insert(found.begin(), "The rules do no better than a baseline on this data.");
     Html items;
     for (size_t i = 0; i < std::min(found.size(), most_listed); ++i)
@@ -265,8 +262,6 @@ and the dots are the share of them on which it fired. A dashed line is the whole
   }
 
   Html size_against_fit() const {
-    if (front_.empty())
-      return {"<p>The rules cover too many pairs of actions to work this out here.</p>"};
     if (front_.size() < 2 || !std::isfinite(front_.back().log_likelihood)) return {};
     Html members;
     for (const FrontMember& member : front_) {

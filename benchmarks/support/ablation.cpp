@@ -1,7 +1,9 @@
 #include "benchmarks/support/ablation.hpp"
 
 #include <algorithm>
+#include <map>
 #include <numeric>
+#include <variant>
 
 #include "lang/syntax/diagnostic.hpp"
 #include "runtime/eval/evaluate.hpp"
@@ -44,21 +46,65 @@ Kernel interpreted(const KernelSource& source) {
   };
 }
 
+using Number = std::variant<double Tuning::*, size_t Tuning::*>;
+
+const std::map<std::string, Number> numbers{
+    {"join", &Tuning::join},
+    {"novelty", &Tuning::novelty},
+    {"analogy", &Tuning::analogy},
+    {"independence", &Tuning::independence},
+    {"apart", &Tuning::apart},
+    {"significance", &Tuning::significance},
+    {"reading_cost", &Tuning::reading_cost},
+    {"sharpness", &Tuning::sharpness},
+    {"final_sharpness", &Tuning::final_sharpness},
+    {"unseen_switches", &Tuning::unseen_switches},
+    {"evidence", &Tuning::evidence},
+    {"stray", &Tuning::stray},
+    {"balance", &Tuning::balance},
+    {"kappa_margin", &Tuning::kappa_margin},
+    {"predicates", &Tuning::predicates},
+    {"feature_nodes", &Tuning::feature_nodes},
+    {"longest_window", &Tuning::longest_window},
+    {"sources", &Tuning::sources},
+    {"panel_frames", &Tuning::panel_frames},
+    {"shelf_features", &Tuning::shelf_features},
+    {"timed_runs", &Tuning::timed_runs},
+    {"shortlist", &Tuning::shortlist},
+    {"optimism", &Tuning::optimism},
+    {"doubt", &Tuning::doubt},
+    {"evaluations", &Tuning::evaluations},
+    {"tolerance", &Tuning::tolerance},
+    {"patience", &Tuning::patience},
+    {"work", &Tuning::work},
+    {"annealing", &Tuning::annealing},
+    {"temperature", &Tuning::temperature},
+};
+
 }  // namespace
 
-Settings settings_without(const std::string& part) {
-  Settings settings;
-  const auto* mutation = std::ranges::find(mutation_names, part);
+bool change(Settings& settings, const std::string& word) {
+  const auto* mutation = std::ranges::find(mutation_names, word);
+  const auto number = numbers.find(word.substr(0, word.find('=')));
   if (mutation != mutation_names.end()) {
     settings.mutations[static_cast<size_t>(mutation - mutation_names.begin())] = false;
-  } else if (part == "cache") {
+  } else if (word == "modes" || word == "switches") {
+    settings.modes = word == "modes";
+  } else if (word == "crossover") {
+    settings.crossover = false;
+  } else if (word == "cache") {
     settings.cache_kernels = false;
-  } else if (part == "jit") {
+  } else if (word == "jit") {
     settings.compiler = interpreted;
-  } else if (!part.empty()) {
-    throw UserError("no part is called " + part);
+  } else if (number != numbers.end()) {
+    const double value = std::stod(word.substr(word.find('=') + 1));
+    std::visit(
+        [&]<class T>(T Tuning::* member) { settings.tuning.*member = static_cast<T>(value); },
+        number->second);
+  } else {
+    return false;
   }
-  return settings;
+  return true;
 }
 
 }  // namespace pilot::bench

@@ -14,8 +14,6 @@
 namespace pilot::bench {
 namespace {
 
-constexpr size_t episode_frames = 500;
-
 double gaussian(Random& random) {
   const double radius = std::sqrt(-2 * std::log(random.uniform()));
   return radius * std::cos(2 * std::numbers::pi * random.uniform());
@@ -62,7 +60,9 @@ class Planter {
       Planted planted{head_ + "rule * -> * when ??\n", truth, separation_, columns(frames),
                       columns(100'000)};
       act(model, planted.held_out);
-      if (act(model, planted.training) >= 200 || size_.frames > 0) return planted;
+      if (act(model, planted.training) < 200 && size_.frames == 0) continue;
+      flip(planted.training);
+      return planted;
     }
   }
 
@@ -78,7 +78,7 @@ class Planter {
       Signal signal = random_.pick(kinds);
       signal.offset = random_.below(2) == 0 ? 0 : 4;
       signal.memory = 1 - 1 / (8 + 60 * random_.uniform());
-      if (i >= 3 && random_.below(4) == 0) {
+      if (i >= 3 && !size_.plain && random_.below(4) == 0) {
         const size_t leader = random_.below(i);
         signal = signals_[leader];
         signal.follows = leader;
@@ -89,15 +89,15 @@ class Planter {
 
   Table columns(size_t frames) {
     Table table{std::vector(signals_.size() + 1, Series(frames))};
-    for (size_t begin = 0; begin < frames; begin += episode_frames) {
+    for (size_t begin = 0; begin < frames; begin += size_.episode_frames) {
       table.episodes.push_back({std::to_string(table.episodes.size()), "synthetic", begin,
-                                std::min(begin + episode_frames, frames)});
+                                std::min(begin + size_.episode_frames, frames)});
     }
     for (size_t i = 0; i < signals_.size(); ++i) {
       const Signal& signal = signals_[i];
       double state = 0;
       for (size_t t = 0; t < frames; ++t) {
-        const double memory = t % episode_frames == 0 ? 0 : signal.memory;
+        const double memory = t % size_.episode_frames == 0 ? 0 : signal.memory;
         state = memory * state + std::sqrt(1 - memory * memory) * gaussian(random_);
         const double led =
             signal.follows ? table.columns[*signal.follows][t] / signal.scale - signal.offset : 0;
@@ -117,7 +117,7 @@ class Planter {
           a != b && signals_[a].unit == signals_[b].unit && signals_[a].scale == signals_[b].scale;
       const bool divides = c != a && c != b && signals_[c].offset > 0;
       const size_t form = random_.below(10);
-      if (form < 2) return fmt::format("c{}", a);
+      if (form < 2 || size_.plain) return fmt::format("c{}", a);
       if (form < 5 && alike) return fmt::format("c{} - c{}", a, b);
       if (form == 5 && divides) return fmt::format("c{} / c{}", a, c);
       if (form == 6 && alike && signals_[a].offset == signals_[b].offset)
@@ -147,7 +147,8 @@ class Planter {
 
   std::string condition(const Table& table) {
     const double share = random_.pick(std::array{0.01, 0.03, 0.06, 0.12});
-    if (size_.noise) return fmt::format("chance({})", share / 3);
+    if (size_.noise || (size_.plain && random_.below(3) == 0))
+      return fmt::format("chance({})", share / 3);
     const size_t form = random_.below(8);
     const auto two = [&](double each, const char* connective) {
       const std::string first = predicate(table, each);
@@ -181,8 +182,8 @@ class Planter {
     std::vector<double> fired(model.rules.size());
     size_t action = 0;
     for (size_t t = 0; t < table.frames(); ++t) {
-      if (t % episode_frames == 0) action = random_.below(size_.actions);
-      for (size_t r = 0; r < fired.size() && t % episode_frames > 0; ++r) {
+      if (t % size_.episode_frames == 0) action = random_.below(size_.actions);
+      for (size_t r = 0; r < fired.size() && t % size_.episode_frames > 0; ++r) {
         if (model.rules[r].from != action || random_.uniform() >= replayed.fires[r][t]) continue;
         action = model.rules[r].to;
         fired[r] += 1;
@@ -191,7 +192,17 @@ class Planter {
       if (size_.labelled) table.labels.push_back(static_cast<int8_t>(action));
       table.columns.back()[t] = separation_ * static_cast<double>(action) + gaussian(random_);
     }
+    for (size_t t = table.labels.size(); t-- > 0;)
+      table.labels[t] = table.labels[t - std::min(size_.lateness, t % size_.episode_frames)];
     return std::ranges::min(fired);
+  }
+
+  void flip(Table& table) {
+    for (int8_t& label : table.labels) {
+      if (size_.flipped == 0 || random_.uniform() >= size_.flipped) continue;
+      const size_t other = static_cast<uint8_t>(label) + 1 + random_.below(size_.actions - 1);
+      label = static_cast<int8_t>(other % size_.actions);
+    }
   }
 
   Random random_;

@@ -12,7 +12,11 @@ struct PlantedSize {
   size_t columns = 0;     // 0: from 5 to 30
   size_t frames = 0;      // 0: enough for every rule to fire 200 times
   bool noise = false;     // every rule is a constant chance, so the columns say nothing
+  bool plain = false;     // rules compare single columns, and no column resembles another
   bool labelled = false;  // with labels, in place of an observed output
+  double flipped = 0;     // the share of the training labels that are wrong
+  size_t lateness = 0;    // in frames, of every label
+  size_t episode_frames = 500;
 };
 
 struct Planted {

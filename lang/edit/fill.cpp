@@ -10,16 +10,26 @@
 namespace pilot {
 namespace {
 
+bool is_searched(const Model& model, const Rule& rule) {
+  return rule.skeleton.kind != Skeleton::Kind::Given &&
+         first_hole(model.program.statements[rule.statement]) != nullptr;
+}
+
+size_t rank(const Model& model, std::span<const size_t> priority, const Rule& rule) {
+  return priority.empty() || !is_searched(model, rule)
+             ? rule.to
+             : static_cast<size_t>(std::ranges::find(priority, rule.to) - priority.begin());
+}
+
 class Filler {
  public:
   Filler(const Model& sketch, const Answers& answers)
       : model_(sketch),
         statements_(sketch.program.statements),
         answers_(answers),
-        order_(answers.order) {
-    if (!order_.empty()) return;
-    order_.resize(sketch.rules.size());
+        order_(sketch.rules.size()) {
     std::iota(order_.begin(), order_.end(), 0);
+    sort_by_priority(sketch, answers.priority, order_);
   }
 
   std::string text() const {
@@ -118,34 +128,53 @@ class Filler {
     return text.append(Span{source, done, end}.text()) + "\n";
   }
 
+  // Whether there are several rules, to which the search has given one condition.
+  bool agree(const Statement& statement, const std::vector<const Rule*>& rules) const {
+    const auto text = [&](const Rule* rule) {
+      return written(statement, pair_copy(rule->from, rule->to), {}, false);
+    };
+    if (rules.size() < 2 || !is_searched(model_, *rules[0])) return false;
+    const std::string first = text(rules[0]);
+    return std::ranges::all_of(rules, [&](const Rule* rule) { return text(rule) == first; });
+  }
+
   std::string rule_lines(size_t index) const {
     const Statement& statement = statements_[index];
-    std::vector<size_t> own;
-    std::ranges::copy_if(order_, std::back_inserter(own),
-                         [&](size_t r) { return model_.rules[r].statement == index; });
-    std::string text;
-    for (const size_t rule : own) {
-      const size_t from = model_.rules[rule].from;
-      const size_t to = model_.rules[rule].to;
-      const std::string& source = model_.actions[from].name;
-      const std::string& target = model_.actions[to].name;
-      const auto would_take = [&](const Statement& later) {
-        const bool starred = later.keyword == Keyword::Rule &&
-                             (later.items[0].name.text == "*" || later.items[1].name.text == "*");
-        return starred && from != to && matches(later, source, target) &&
-               first_hole(later) == nullptr;
-      };
-      if (answers_.dropped.contains(rule) &&
-          std::ranges::none_of(std::span(statements_).subspan(index + 1), would_take))
-        continue;
-      const Span a = statement.items[0].name.span;
-      const Span b = statement.items[1].name.span;
-      text += written(statement, pair_copy(from, to),
-                      {{a.begin, a.end, source}, {b.begin, b.end, target}}, text.empty());
+    std::vector<const Rule*> found;
+    std::vector<const Rule*> unseen;
+    std::vector<std::vector<const Rule*>> into(model_.actions.size());
+    for (const size_t r : order_) {
+      const Rule& rule = model_.rules[r];
+      if (rule.statement != index) continue;
+      (answers_.unseen.contains(r) ? unseen : found).push_back(&rule);
+      into[rule.to].push_back(&rule);
     }
-    if (!text.empty()) return text;
-    for (const std::string& comment : statement.inner_comments) text += comment + "\n";
-    return statement.comment.empty() ? text : text + statement.comment + "\n";
+    std::vector<bool> shared(into.size());
+    for (const Rule* rule : found) shared[rule->to] = agree(statement, into[rule->to]);
+    if (std::ranges::count(shared, true) > 0) {
+      std::ranges::stable_sort(found, {},
+                               [&](const Rule* r) { return rank(model_, answers_.priority, *r); });
+    }
+
+    std::string text;
+    const auto add = [&](const Rule& rule, bool names_source, bool names_target) {
+      std::vector<Edit> names;
+      for (const size_t side : {0, 1}) {
+        const Span name = statement.items[side].name.span;
+        if (side == 0 ? names_source : names_target)
+          names.push_back(
+              {name.begin, name.end, model_.actions[side == 0 ? rule.from : rule.to].name});
+      }
+      text += written(statement, pair_copy(rule.from, rule.to), names, text.empty());
+    };
+    for (const Rule* rule : found) {
+      if (!shared[rule->to] || rule == into[rule->to][0]) add(*rule, !shared[rule->to], true);
+    }
+    const bool as_one = agree(statement, unseen);
+    for (const Rule* rule : unseen) {
+      if (!as_one || rule == unseen[0]) add(*rule, !as_one, !as_one);
+    }
+    return text;
   }
 
   std::string observe_lines(const Statement& statement) const {
@@ -192,6 +221,17 @@ class Filler {
 };
 
 }  // namespace
+
+void sort_by_priority(const Model& model, std::span<const size_t> priority,
+                      std::vector<size_t>& rules) {
+  std::vector<std::array<size_t, 4>> keys;
+  for (const size_t r : rules) {
+    const Rule& rule = model.rules[r];
+    keys.push_back({rule.from, rule.statement, rank(model, priority, rule), r});
+  }
+  std::ranges::sort(keys);
+  std::ranges::transform(keys, rules.begin(), [](const auto& key) { return key[3]; });
+}
 
 void answer_number(const Model& model, size_t parameter, double value, bool open,
                    Answers& answers) {

@@ -1,6 +1,7 @@
 #include "lang/ir/model.hpp"
 
 #include <algorithm>
+#include <set>
 
 namespace pilot {
 namespace {
@@ -30,7 +31,11 @@ std::vector<bool> Model::late_nodes() const { return graph.reads_now(secret_node
 
 size_t Model::size() const {
   size_t total = 0;
-  for (const Rule& rule : rules) total += rule.size;
+  std::set<size_t> counted;
+  for (const Rule& rule : rules) {
+    const bool copied = rule.size > 0 && first_hole(program.statements[rule.statement]) != nullptr;
+    if (counted.insert(rule.statement).second || copied) total += rule.size;
+  }
   return total;
 }
 

@@ -5,13 +5,6 @@
 #include <numbers>
 #include <utility>
 
-// One binary holds the code for each width of vector, and the loader picks the host's.
-#if defined(__x86_64__) && !defined(__clang__) && !defined(__SANITIZE_ADDRESS__)
-#define FOR_EACH_WIDTH __attribute__((target_clones("avx512f", "avx2", "default"), flatten))
-#else
-#define FOR_EACH_WIDTH
-#endif
-
 namespace pilot {
 
 static Pack operator+(const Pack& a, const Pack& b) { return a.lanes + b.lanes; }
@@ -22,11 +15,22 @@ static void operator+=(Pack& a, const Pack& b) { a.lanes += b.lanes; }
 
 namespace {
 
-double total(double value) { return value; }
-double total(const Pack& pack) {
-  double sum = 0;
-  for (int i = 0; i < 16; ++i) sum += pack.lanes[i];
-  return sum;
+// The larger of x and 0, by its sign bit.
+Pack positive(const Pack& x) {
+  using Ints = int __attribute__((vector_size(64)));
+  const auto bits = reinterpret_cast<Ints>(x.lanes);
+  return reinterpret_cast<Pack::Lanes>(bits & ~(bits >> 31));
+}
+
+// Of a normal positive number, to 2e-6: its exponent, and a series in what is left.
+Pack logarithm(const Pack& x) {
+  using Ints = int __attribute__((vector_size(64)));
+  const auto bits = reinterpret_cast<Ints>(x.lanes);
+  const Ints exponent = (bits - 0x3F3504F3) >> 23;
+  const auto rest = reinterpret_cast<Pack::Lanes>(bits - exponent * (1 << 23));
+  const Pack::Lanes z = (rest - 1) / (rest + 1);
+  return __builtin_convertvector(exponent, Pack::Lanes) * std::numbers::ln2_v<float> +
+         z * (2 + z * z * (2.0F / 3 + z * z * 0.41F));
 }
 
 // The logarithm of a long product, for the price of multiplying.
@@ -106,8 +110,9 @@ class Walk {
     }
   }
 
-  // `observe(step, worth)` takes the worth of each action back across the frame's observation.
-  // `record(target, value)` stores a derivative. `last` is the worth at a sequence's end.
+  // `observe(step, message)` takes the backward message across the frame's observation, and
+  // `record(edge, step, fired, passed)` stores an edge's derivatives. `last` is the message at a
+  // sequence's end.
   template <class Observe, class Record>
   void backward(double leak, float last, Observe observe, Record record) {
     auto restart = chain_.restarts.rbegin();
@@ -133,9 +138,7 @@ class Walk {
       retreat(chain_.edges, step, other_, now_,
               [&](size_t i, const Real& fired, const Real& passed) {
                 const Edge<Real>& edge = chain_.edges[i];
-                if (edge.fired == nullptr) return;
-                record(edge.fired[step], asked[i] * fired);
-                record(edge.passed[step], asked[i] * passed);
+                if (edge.fired != nullptr) record(edge, step, asked[i] * fired, asked[i] * passed);
               });
       restart_if_due(step, true);
       const Real added = leaked * (Real(1.0F) - ended) + ended * Real(last);
@@ -175,46 +178,18 @@ double likelihood(const Chain<Real>& chain, bool backward) {
 
   walk.backward(
       chain.leak, 1,
-      [&](size_t step, Real* worth) {
+      [&](size_t step, Real* message) {
         for (size_t a = 0; a < actions; ++a) {
           if (chain.occupancy != nullptr)
-            chain.occupancy[step * actions + a] = walk.belief(step)[a] * worth[a];
-          worth[a] = worth[a] * chain.emission[step * actions + a] * walk.scale(step);
+            chain.occupancy[step * actions + a] = walk.belief(step)[a] * message[a];
+          message[a] = message[a] * chain.emission[step * actions + a] * walk.scale(step);
         }
       },
-      [](Real& target, const Real& value) { target = value; });
+      [](const Edge<Real>& edge, size_t step, const Real& fired, const Real& passed) {
+        edge.fired[step] += fired;
+        edge.passed[step] += passed;
+      });
   return product.value();
-}
-
-template <class Real>
-double agreement(const Chain<Real>& chain, const Goal<Real>& goal, bool backward) {
-  const size_t actions = chain.actions;
-  Walk<Real> walk(chain);
-  const auto each_error = [&](size_t step, const Real* belief, auto use) {
-    const Real* wanted = goal.belief + step * actions;
-    Real counts{};
-    for (size_t a = 0; a < actions; ++a) counts += wanted[a];
-    for (size_t a = 0; a < actions; ++a) {
-      const Real error = belief[a] * counts - wanted[a];
-      use(a, error, error * Real(goal.cost[a]));
-    }
-  };
-  Real cost{};
-  walk.forward(0, [&](size_t step, const Real* belief) {
-    each_error(step, belief,
-               [&](size_t, const Real& error, const Real& weighted) { cost += error * weighted; });
-  });
-  if (!backward) return -total(cost);
-  walk.backward(
-      0, 0,
-      [&](size_t step, Real* worth) {
-        each_error(step, walk.belief(step), [&](size_t a, const Real&, const Real& weighted) {
-          worth[a] = worth[a] - weighted - weighted;
-        });
-        if (step == 0 && goal.first_worth != nullptr) std::copy_n(worth, actions, goal.first_worth);
-      },
-      [](Real& target, const Real& value) { target += value; });
-  return -total(cost);
 }
 
 }  // namespace
@@ -227,12 +202,47 @@ FOR_EACH_WIDTH double forward_backward(const Chain<Pack>& chain, bool backward) 
   return likelihood(chain, backward);
 }
 
-double free_run(const Chain<double>& chain, const Goal<double>& goal, bool backward) {
-  return agreement(chain, goal, backward);
-}
+FOR_EACH_WIDTH double free_run(const Chain<Pack>& chain, double floor, bool backward) {
+  const size_t actions = chain.actions;
+  const Pack one(1.0F);
+  const Pack least(static_cast<float>(floor));
+  const Pack rest = one - least;
+  Walk<Pack> walk(chain);
+  Pack sum;
+  walk.forward(0, [&](size_t step, const Pack* belief) {
+    Pack weight(1e-30F);
+    Pack hit;
+    for (size_t a = 0; a < actions; ++a) {
+      weight += chain.emission[step * actions + a];
+      hit += chain.emission[step * actions + a] * belief[a];
+    }
+    sum += weight * logarithm(rest * hit / weight + least);
+  });
+  double value = 0;
+  for (int lane = 0; lane < 16; ++lane) value += sum.lanes[lane];
+  if (!backward) return value;
 
-FOR_EACH_WIDTH double free_run(const Chain<Pack>& chain, const Goal<Pack>& goal, bool backward) {
-  return agreement(chain, goal, backward);
+  walk.backward(
+      0, 0,
+      [&](size_t step, Pack* message) {
+        // Only its differences count, so it is centred to keep their digits.
+        Pack mean;
+        for (size_t a = 0; a < actions; ++a) {
+          const Pack& belief = walk.belief(step)[a];
+          message[a] += chain.emission[step * actions + a] * rest / (rest * belief + least);
+          mean += belief * message[a];
+        }
+        for (size_t a = 0; a < actions; ++a) message[a] = message[a] - mean;
+      },
+      [](const Edge<Pack>& edge, size_t step, const Pack& fired, const Pack& passed) {
+        const Pack tiny(1e-30F);
+        const Pack& p = edge.fires[step];
+        const Pack& q = edge.passes[step];
+        const Pack advantage = fired / (p + tiny) - passed / (q + tiny);
+        edge.fired[step] += p * positive(advantage);
+        edge.passed[step] += q * positive(Pack() - advantage);
+      });
+  return value;
 }
 
 }  // namespace pilot

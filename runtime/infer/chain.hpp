@@ -7,6 +7,13 @@
 
 #include "runtime/infer/transition.hpp"
 
+// One binary holds the code for each width of vector, and the loader picks the host's.
+#if defined(__x86_64__) && !defined(__clang__) && !defined(__SANITIZE_ADDRESS__)
+#define FOR_EACH_WIDTH __attribute__((target_clones("avx512f", "avx2", "default"), flatten))
+#else
+#define FOR_EACH_WIDTH
+#endif
+
 namespace pilot {
 
 struct alignas(64) Pack {
@@ -37,21 +44,15 @@ struct Chain {
   Real* occupancy = nullptr;          // if wanted: [step][action], the posterior
 };
 
-// The log-likelihood. With `backward`, also fills in each edge's `fired` and `passed`, if it has
+// The log-likelihood. With `backward`, also adds to each edge's `fired` and `passed`, if it has
 // them: they are the derivatives by the logarithms of `fires` and `passes`.
 double forward_backward(const Chain<double>& chain, bool backward);
 double forward_backward(const Chain<Pack>& chain, bool backward);
 
-// What the rules, running by themselves, should come to.
-template <class Real>
-struct Goal {
-  const Real* belief = nullptr;  // [step][action]; all 0 on a frame that does not count
-  std::span<const double> cost;  // by action, of a squared error in its probability
-  Real* first_worth = nullptr;   // if wanted: by action, the derivative by the first belief
-};
-
-// Minus the cost of the rules' own belief. With `backward`, adds its derivatives to the edges'.
-double free_run(const Chain<double>& chain, const Goal<double>& goal, bool backward);
-double free_run(const Chain<Pack>& chain, const Goal<Pack>& goal, bool backward);
+// Σ weight · log(p + floor), where p is what the rules, running by themselves, give a frame's
+// label. The emission is the frame's weight at its label, and otherwise 0. With
+// `backward`, an edge's `fired` grows where firing would raise that and `passed` where passing
+// would, by as much as gives the derivatives.
+double free_run(const Chain<Pack>& chain, double floor, bool backward);
 
 }  // namespace pilot

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <numeric>
 
 namespace pilot {
 namespace {
@@ -35,6 +36,7 @@ void add_kappa(const Model& model, Figures& figures) {
     if (labelled > 0 && by_chance > 0)
       figures.kappa.emplace_back(model.actions[a].name, 1 - disagreed / by_chance);
   }
+  figures.overall_kappa = cohens_kappa(figures.confusion);
 }
 
 void add_label_figures(const Model& model, const Table& table, const Beliefs& policy,
@@ -63,6 +65,24 @@ void add_label_figures(const Model& model, const Table& table, const Beliefs& po
 }
 
 }  // namespace
+
+std::optional<double> cohens_kappa(const Confusion& confusion) {
+  Series labelled(confusion.size());
+  Series predicted(confusion.size());
+  double agreed = 0;
+  for (size_t a = 0; a < confusion.size(); ++a) {
+    agreed += static_cast<double>(confusion[a][a]);
+    for (size_t b = 0; b < confusion.size(); ++b) {
+      labelled[a] += static_cast<double>(confusion[a][b]);
+      predicted[b] += static_cast<double>(confusion[a][b]);
+    }
+  }
+  const double n = std::reduce(labelled.begin(), labelled.end());
+  const double by_chance =
+      std::inner_product(labelled.begin(), labelled.end(), predicted.begin(), 0.0) / n;
+  if (!(by_chance < n)) return std::nullopt;
+  return (agreed - by_chance) / (n - by_chance);
+}
 
 std::vector<std::pair<std::string, double>> Figures::means() const {
   std::vector<std::pair<std::string, double>> present;

@@ -10,6 +10,11 @@
 
 namespace pilot {
 
+using Confusion = std::vector<std::vector<size_t>>;  // frames, by label and by guess
+
+// Over all actions. None if label and guess are one action throughout.
+std::optional<double> cohens_kappa(const Confusion& confusion);
+
 // A figure that has no meaning is absent. One that is not finite comes with a warning.
 struct Figures {
   size_t frames = 0;
@@ -20,8 +25,9 @@ struct Figures {
   std::optional<double> policy_accuracy;
   std::optional<double> accuracy;
   std::optional<double> decoded_accuracy;
-  std::vector<std::pair<std::string, double>> kappa;
-  std::vector<std::vector<size_t>> confusion;  // [label][likeliest action of the rules alone]
+  std::vector<std::pair<std::string, double>> kappa;  // of each action against the rest
+  std::optional<double> overall_kappa;
+  Confusion confusion;  // against the likeliest action of the rules alone
   std::vector<std::string> warnings;
 
   // Those of the five means that are present, by name.

@@ -65,14 +65,17 @@ std::vector<Assessed> assess_baselines(const Model& policy, size_t parameters,
           assess("always stay", always_stay(policy), parameters, training, held_out)};
 }
 
-std::optional<std::string> shortfall(const Assessed& policy,
-                                     const std::vector<Assessed>& baselines) {
+std::optional<std::string> shortfall(const Assessed& policy, const std::vector<Assessed>& baselines,
+                                     bool by_kappa) {
+  const auto kappa = [](const Assessed& one) {
+    return one.held_out.value_or(one.training).figures.overall_kappa;
+  };
   const auto fit = [](const Assessed& one) {
     return one.held_out.value_or(one.training).log_likelihood;
   };
   for (const Assessed& baseline : baselines) {
     // Less than a nat is a tie.
-    if (fit(policy) > fit(baseline) + 1) continue;
+    if (fit(policy) > fit(baseline) + 1 || (by_kappa && kappa(policy) > kappa(baseline))) continue;
     return fmt::format("the rules do no better than the baseline \"{}\" on the {} data",
                        baseline.name, policy.held_out ? "held-out" : "training");
   }

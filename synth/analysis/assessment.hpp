@@ -38,8 +38,9 @@ Assessed assess(std::string name, const Model& policy, size_t parameters, const 
 std::vector<Assessed> assess_baselines(const Model& policy, size_t parameters,
                                        const Table& training, const Table* held_out);
 
-// What to tell the user if the policy does no better than a baseline.
-std::optional<std::string> shortfall(const Assessed& policy,
-                                     const std::vector<Assessed>& baselines);
+// What to tell the user if the policy does no better than a baseline. `by_kappa` is for one that
+// was not fitted to the total log-likelihood, and lets a better kappa count too.
+std::optional<std::string> shortfall(const Assessed& policy, const std::vector<Assessed>& baselines,
+                                     bool by_kappa);
 
 }  // namespace pilot

@@ -13,6 +13,7 @@ struct FrontMember {
   size_t size = 0;            // comparisons
   double log_likelihood = 0;  // the total, of outputs and labels
   std::string text;
+  std::optional<double> kappa;  // if the policy is one of modes, which are judged by that
 };
 
 // Smallest first, and each fits better than the one before. Each comes from the next larger by

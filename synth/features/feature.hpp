@@ -2,12 +2,14 @@
 #pragma once
 
 #include <cstdint>
+#include <mutex>
 #include <string>
 #include <vector>
 
 #include "lang/ir/graph.hpp"
 #include "lang/ir/unit.hpp"
 #include "lang/syntax/syntax.hpp"
+#include "synth/features/statistics.hpp"
 
 namespace pilot {
 
@@ -16,8 +18,11 @@ struct Function {
   std::string name;
   size_t arity = 0;   // the features that it takes
   size_t frames = 0;  // a last, constant argument; 0 if it has none
-  double price = 0;   // of choosing it, in nats
+  double length = 0;  // the description length of choosing it
   size_t declared_at = 0;
+
+  bool is_associative() const { return name == "+" || name == "*" || is_extreme(); }
+  bool is_extreme() const { return arity == 2 && (name == "min" || name == "max"); }
 };
 
 struct FeatureType {
@@ -35,9 +40,6 @@ struct Recipe {
   bool converts = false;   // to the type's unit, from an odd one
 };
 
-// In nats: the price of using a position other than in a difference.
-inline constexpr double lone_position = 2.5;
-
 // Immutable and unique, so features are compared by address and ordered by `hash`.
 struct Feature {
   const Function* function = nullptr;  // null for a given feature
@@ -51,22 +53,20 @@ struct Feature {
   bool temporal = false;   // the search has applied a function over time in it
   bool converted = false;  // its text may have another unit than its values
 
-  // Measured on a sample.
-  double centre = 0;
-  double spread = 0;  // 0 if it never changes
-  bool has_missing = false;
-  bool nears_zero = false;
-  bool is_position = false;  // see FeaturePool::find_positions
-  uint64_t fingerprint = 0;  // the same for features that differ only by scale, sign or offset
+  double own_length = 0;  // the description length of its outermost choice
+  double length = 0;      // and of spelling it out in full
 
-  double own_price = 0;  // of its outermost choice, in nats
-  double price = 0;      // of spelling it out in full
+  // Most features are only ever screened, so these wait for FeaturePool::measure.
+  mutable Summary scale;
+  mutable std::once_flag measured;
 
   const FeatureType& type() const { return *recipe->type; }
   bool is_flag() const { return type().flag; }
   bool is_difference() const { return function != nullptr && function->name == "-"; }
   Expr expr() const;
 };
+
+using Features = std::vector<const Feature*>;
 
 // The one given feature in `feature` that stands where `model` has another; null if they differ in
 // anything else.
@@ -76,5 +76,8 @@ const Feature* substitute(const Feature* feature, const Feature* model);
 inline bool are_alike(const Feature* a, const Feature* b) {
   return a == b || (a->nodes >= 3 && substitute(a, b) != nullptr);
 }
+
+// `min(min(a, b), c)` as `min(a, b, c)`.
+Expr applied(const Function& function, std::vector<Expr> arguments);
 
 }  // namespace pilot

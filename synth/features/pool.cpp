@@ -3,20 +3,21 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <numbers>
 #include <numeric>
 
 #include "lang/check/builtins.hpp"
-#include "synth/features/statistics.hpp"
 #include "synth/random.hpp"
 
 namespace pilot {
 namespace {
 
-constexpr size_t most_nodes = 9;
-constexpr size_t probe_frames = 256;
-// Two positions on one axis differ by less than this share of their spread.
-constexpr double twin_gap = 0.55;
-constexpr std::array<size_t, 11> window_lengths{1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 64};
+// A feature is as likely to be a name as a function of other features.
+constexpr double name_or_function = std::numbers::ln2;
+
+double name_length(size_t names) {
+  return name_or_function + std::log(std::max(static_cast<double>(names), 1.0));
+}
 
 uint64_t hash_of(std::string_view text) {
   return std::accumulate(text.begin(), text.end(), uint64_t{0},
@@ -34,12 +35,6 @@ size_t declared_at(const Program& program, const Expr& expr) {
   }
   for (const Expr& arg : expr.args) last = std::max(last, declared_at(program, arg));
   return last;
-}
-
-bool is_symmetric(const Function& function) {
-  return function.arity == 2 &&
-         std::ranges::count(std::array<std::string_view, 6>{"+", "-", "*", "min", "max", "hypot"},
-                            function.name) > 0;
 }
 
 std::optional<Value> try_lower(Lowering& lowering, const Expr& expr, const Scope& scope) {
@@ -75,47 +70,64 @@ bool takes_frames(Lowering& lowering, const std::string& name, size_t arity) {
   });
 }
 
-}  // namespace
-
-Expr Feature::expr() const {
-  if (function == nullptr) return given;
-  std::vector<Expr> args;
-  for (const Feature* argument : arguments) args.push_back(argument->expr());
-  if (function->frames > 0) args.push_back(number_expr(static_cast<double>(function->frames)));
-  return call_expr(function->name, std::move(args));
-}
-
-FeaturePool::FeaturePool(Lowering& lowering, const Table& table, std::vector<double> parameters)
-    : lowering_(lowering), values_(table, std::move(parameters)) {
-  const size_t count = std::min(table.frames(), probe_frames);
+// One from each of `count` equal stretches.
+std::vector<uint32_t> spread_over(size_t frames, size_t count) {
+  count = std::min(frames, count);
+  std::vector<uint32_t> chosen;
   Random random(0);
   for (size_t i = 0; i < count; ++i) {
-    const size_t begin = i * table.frames() / count;
-    probe_.push_back(
-        static_cast<uint32_t>(begin + random.below((i + 1) * table.frames() / count - begin)));
+    const size_t begin = i * frames / count;
+    chosen.push_back(static_cast<uint32_t>(begin + random.below((i + 1) * frames / count - begin)));
   }
+  return chosen;
+}
 
-  const Model& model = lowering.model;
-  const double price = std::log(static_cast<double>(std::max<size_t>(model.features.size(), 1)));
-  for (const Expr& expr : model.features) {
-    const Value value = lowering.lower(expr, {});
-    if (count > 0 && !is_loaded(model.graph, value, table)) continue;
-    const Feature* feature = add_given(value, expr, price);
-    if (std::ranges::count(given_, feature) == 0) given_.push_back(feature);
+NodeId root_of(const Value& value) {
+  return value.kind == Value::Kind::Condition ? value.truth().p : value.node;
+}
+
+}  // namespace
+
+FeaturePool::FeaturePool(Lowering& lowering, const Table& table, std::vector<double> parameters,
+                         const Tuning& tuning)
+    : lowering_(lowering),
+      tuning_(tuning),
+      values_(table, std::move(parameters)),
+      probe_(values_, spread_over(table.frames(), tuning.screened_rows())) {
+  add_given_features();
+  const std::vector<std::string>& names = lowering.model.functions;
+  // Whoever writes a function and lists it has a use for it in mind.
+  const auto weight = [&](const std::string& name) {
+    return lowering.find_function(name, {}) != nullptr ? static_cast<double>(names.size()) : 1;
+  };
+  double total = 0;
+  for (const std::string& name : names) total += weight(name);
+  for (const std::string& name : names)
+    add_function(name, name_or_function + std::log(total / weight(name)));
+}
+
+void FeaturePool::add_given_features() {
+  const Table& table = values_.table();
+  const auto add = [&](const Expr& expr) {
+    const auto value = try_lower(lowering_, expr, {});
+    if (!value || (table.frames() > 0 && !is_loaded(lowering_.model.graph, *value, table)))
+      return false;
+    const Feature* feature = add_given(*value, expr);
+    if (feature->scale.spread > 0 && std::ranges::count(given_, feature) == 0)
+      given_.push_back(feature);
+    return table.frames() > 0 &&
+           std::ranges::any_of(*values_.whole(*feature), [](double x) { return std::isnan(x); });
+  };
+  for (const Expr& expr : std::vector(lowering_.model.features)) {
+    if (add(expr)) add(call_expr("missing", {expr}));
   }
-  for (const Feature* feature : std::vector(given_)) {
-    if (!feature->has_missing) continue;
-    const Expr test = call_expr("missing", {feature->given});
-    const auto value = try_lower(lowering, test, {});
-    const Feature* flag = value ? add_given(*value, test, price + 1) : feature;
-    if (std::ranges::count(given_, flag->fingerprint, &Feature::fingerprint) == 0)
-      given_.push_back(flag);
-  }
-  std::erase_if(given_, [](const Feature* feature) { return feature->spread == 0; });
-  for (const std::string& name : model.functions) {
-    add_function(name, std::log(static_cast<double>(model.functions.size())) + 0.5);
-  }
-  find_positions();
+  for (Feature& feature : features_)
+    feature.length = feature.own_length = name_length(given_.size());
+}
+
+const Function* FeaturePool::function(std::string_view name) const {
+  const auto found = std::ranges::find(functions_, name, &Function::name);
+  return found == functions_.end() || found->frames > 0 ? nullptr : &*found;
 }
 
 // Of the ways to give a function given features as arguments, the share that the units allow.
@@ -134,41 +146,29 @@ double FeaturePool::share_allowed(const Function& function) {
       allowed, std::pow(static_cast<double>(given_.size()), -static_cast<double>(function.arity)));
 }
 
-void FeaturePool::add_function(const std::string& name, double price) {
+void FeaturePool::add_function(const std::string& name, double length) {
   const auto* own = lowering_.find_function(name, {});
   const size_t arity = own != nullptr ? own->what.items.size()
                        : name == "-"  ? 2
                                       : find_builtin(name)->least_arguments;
   const size_t place = declared_at(lowering_.model.program, call_expr(name, {}));
   if (!takes_frames(lowering_, name, arity)) {
-    Function& function = functions_.emplace_back(Function{name, arity, 0, price, place});
-    // Arguments that the units rule out are no alternatives, and whoever writes a function and
-    // lists it has a use for it in mind.
-    function.price += std::log(share_allowed(function)) - (own != nullptr ? 1.5 : 0);
+    Function& function = functions_.emplace_back(Function{name, arity, 0, length, place});
+    // What the units rule out is no alternative, and neither is the other order of two arguments.
+    const bool unordered = function.is_associative() || name == "-";
+    function.length += std::log(share_allowed(function) / (unordered ? 2 : 1));
     return;
   }
-  for (const size_t frames : window_lengths) {
-    // Powers of two make the coarse grid that is tried first.
-    functions_.push_back(
-        {name, arity - 1, frames, price + (std::has_single_bit(frames) ? 1.5 : 2.5), place});
-  }
-}
-
-// Two values that move together, far more than they move apart, are positions on one axis. What
-// matters is then their difference, and seldom where either happens to be.
-void FeaturePool::find_positions() {
-  if (probe_.empty()) return;
-  Sample sample(values_, probe_);
-  for (const Feature* a : given_) {
-    const Series first = sample.values(*a);
-    for (const Feature* b : given_) {
-      if (a->hash >= b->hash || &a->type() != &b->type() || a->is_flag()) continue;
-      Series gap = sample.values(*b);
-      std::ranges::transform(gap, first, gap.begin(), std::minus());
-      const double spread = summarize(gap).spread;
-      if (spread == 0 || spread > twin_gap * std::min(a->spread, b->spread)) continue;
-      for (Feature& feature : features_) feature.is_position |= &feature == a || &feature == b;
-    }
+  size_t longest = values_.table().episodes.empty() ? tuning_.longest_window : 0;
+  for (const Episode& episode : values_.table().episodes)
+    longest = std::max(longest, std::min(episode.frames(), tuning_.longest_window));
+  // Powers of two, and halfway between them at half the probability.
+  const double powers = 1.5 * static_cast<double>(std::bit_width(longest));
+  for (size_t frames = name == "lag" || own != nullptr ? 1 : 2; frames <= longest;
+       frames += std::max<size_t>(std::bit_floor(frames) / 2, 1)) {
+    functions_.push_back({name, arity - 1, frames,
+                          length + std::log(std::has_single_bit(frames) ? powers : 2 * powers),
+                          place});
   }
 }
 
@@ -186,6 +186,7 @@ const FeatureType* FeaturePool::type_of(const Unit& unit, bool flag) {
 Unit FeaturePool::usual_unit(const Unit& unit) const {
   std::vector<Unit> known;
   for (const Column& column : lowering_.model.columns) known.push_back(column.unit);
+  known.push_back(*Unit::try_parse("m"));
   known.push_back(*Unit::try_parse("s"));
   if (unit.dimensionless() || std::ranges::count(known, unit) > 0) return unit;
   const auto alike =
@@ -229,37 +230,30 @@ const Recipe* FeaturePool::recipe_for(const Signature& signature) {
   const auto value = try_lower(lowering_, call_expr(function->name, args), scope);
   if (!value || value->kind > Value::Kind::Condition || !value->certain || value->bare)
     return nullptr;
-  if (model.late_nodes()[value->kind == Value::Kind::Number ? value->node : value->truth().p])
-    return nullptr;
+  if (model.late_nodes()[root_of(*value)]) return nullptr;
   return entry->second = add_recipe(*value, true);
 }
 
-void FeaturePool::measure(Feature& feature) {
-  feature.spread = 1;
-  feature.fingerprint = feature.hash;
-  if (probe_.empty()) return;
-  Summary summary = summarize(Sample(values_, probe_).values(feature));
-  if (feature.function == nullptr) {
-    // A given feature is worth a look at every frame: what is rare in it may be what matters.
-    const auto whole = values_.whole(feature);
-    if (summary.spread == 0 || feature.is_flag()) summary = summarize(*whole);
-    summary.has_missing = std::ranges::any_of(*whole, [](double x) { return std::isnan(x); });
-  }
-  feature.fingerprint = summary.fingerprint;
-  if (feature.is_flag()) {
-    feature.spread = summary.varies ? 1 : 0;
-    return;
-  }
-  feature.centre = summary.centre;
-  feature.spread = summary.spread;
-  feature.nears_zero = summary.nears_zero;
-  feature.has_missing =
-      summary.has_missing || std::ranges::any_of(feature.arguments, &Feature::has_missing);
+const Summary& FeaturePool::measure(const Feature& feature) {
+  std::call_once(feature.measured, [&] {
+    Summary& scale = feature.scale = {.spread = 1, .high = 1};
+    if (probe_.frames().empty()) return;
+    if (feature.is_flag()) {
+      const auto whole = values_.whole(feature);
+      scale.spread = std::ranges::count(*whole, whole->front()) < std::ssize(*whole) ? 1 : 0;
+      return;
+    }
+    scale = summarize(*probe_.values(feature));
+    // What is rare in it may be what matters.
+    if (scale.spread == 0) scale = summarize(*values_.whole(feature));
+    for (double* number : {&scale.centre, &scale.low, &scale.high})
+      *number = round_within(*number, scale.spread / 4);
+  });
+  return feature.scale;
 }
 
-const Feature* FeaturePool::add_given(const Value& value, const Expr& expr, double price) {
-  const Feature*& known =
-      given_index_[value.kind == Value::Kind::Condition ? value.truth().p : value.node];
+const Feature* FeaturePool::add_given(const Value& value, const Expr& expr) {
+  const Feature*& known = given_index_[root_of(value)];
   if (known != nullptr && (!known->given.text.empty() || expr.text.empty())) return known;
   Feature& feature = features_.emplace_back();
   feature.recipe = add_recipe(value, false);
@@ -267,115 +261,136 @@ const Feature* FeaturePool::add_given(const Value& value, const Expr& expr, doub
   feature.given = expr;
   feature.hash = mix(features_.size(), 0);
   feature.declared_at = declared_at(lowering_.model.program, expr);
-  feature.price = feature.own_price = price;
+  feature.length = feature.own_length = name_length(given_.size());
   measure(feature);
   return known = &feature;
 }
 
 const Feature* FeaturePool::adopt(const Expr& expr) {
   const Value value = lowering_.lower(expr, {});
-  const bool known =
-      given_index_.contains(value.kind == Value::Kind::Condition ? value.truth().p : value.node);
   for (const Function& function : functions_) {
-    if (known || !expr.is_call(function.name) ||
-        expr.args.size() != function.arity + (function.frames > 0 ? 1 : 0))
+    if (given_index_.contains(root_of(value)) || !expr.is_call(function.name)) continue;
+    const size_t count = expr.args.size() - (function.frames > 0 ? 1 : 0);
+    if (count != function.arity && !function.is_extreme()) continue;
+    if (function.frames > 0 &&
+        (literal_value(expr.args.back()) != function.frames || !expr.args.back().unit.text.empty()))
       continue;
-    if (function.frames > 0 && literal_value(expr.args.back()) != function.frames) continue;
-    std::vector<const Feature*> arguments;
-    for (size_t i = 0; i < function.arity; ++i) {
+    Features arguments;
+    for (size_t i = 0; i < count; ++i) {
       const Value part = lowering_.lower(expr.args[i], {});
       if (part.kind <= Value::Kind::Condition && !part.bare)
         arguments.push_back(adopt(expr.args[i]));
     }
-    if (arguments.size() != function.arity) continue;
-    if (const Feature* feature = make(function, arguments)) return feature;
+    if (arguments.size() != count) continue;
+    const Feature* feature =
+        function.is_extreme() ? chain(function, arguments) : make(function, arguments);
+    if (feature == nullptr) continue;
+    measure(*feature);
+    return feature;
   }
-  return add_given(value, expr, std::log(static_cast<double>(given_.size() + 1)));
+  return add_given(value, expr);
 }
 
-const Feature* FeaturePool::adopt(Truth truth) { return add_given(condition_value(truth), {}, 0); }
+const Feature* FeaturePool::adopt(Truth truth) { return add_given(condition_value(truth), {}); }
 
-// What makes a formula less likely to be one that a person, or nature, goes by.
-double FeaturePool::oddness(const Feature& feature) const {
-  const std::string& name = feature.function->name;
-  const auto& args = feature.arguments;
-
-  if (name == "-" && std::ranges::all_of(args, &Feature::is_position)) return -1;
-  double nats = feature.type().plain ? 0 : 1.5;
-  if (name == "/" && args[1]->nears_zero) nats += 1.5;
-  if (name == "+" || name == "*") nats += 0.5;
-  // The units allow a percentage less a plain number, but the latter seldom is a share.
-  if ((name == "+" || name == "-") && feature.type().unit.dimensionless() &&
-      !(args[0]->type().unit == args[1]->type().unit))
-    nats += 3;
-  for (const Feature* argument : args)
-    nats += argument->is_position && feature.function->frames == 0 ? lone_position : 0;
-  return nats;
+// People seldom go by a product, and a quotient has no meaning near a pole.
+bool FeaturePool::has_odd_arguments(const Function& function, const Features& arguments) {
+  if (function.name != "/") return function.name == "*";
+  const Summary& divisor = measure(*arguments[1]);
+  return divisor.low < 0 && divisor.high > 0;
 }
 
-const Feature* FeaturePool::make(const Function& function, std::vector<const Feature*> arguments) {
-  Feature feature{.function = &function,
-                  .hash = mix(hash_of(function.name), function.frames),
-                  .declared_at = function.declared_at};
+const Feature* FeaturePool::make(const Function& function, Features arguments) {
+  uint64_t hash = mix(hash_of(function.name), function.frames);
+  size_t nodes = 1;
   Signature signature{&function, {}};
   for (const Feature* argument : arguments) {
-    feature.hash = mix(feature.hash, argument->hash);
-    feature.nodes += argument->nodes;
-    feature.price += argument->price;
-    feature.temporal = feature.temporal || argument->temporal;
-    feature.declared_at = std::max(feature.declared_at, argument->declared_at);
+    hash = mix(hash, argument->hash);
+    nodes += argument->nodes;
     signature.second.push_back(&argument->type());
   }
-  feature.arguments = std::move(arguments);
-  if (feature.nodes > most_nodes) return nullptr;
+  if (nodes > tuning_.feature_nodes) return nullptr;
+  const bool odd_arguments = has_odd_arguments(function, arguments);
 
-  const auto existing = [&]() -> const Feature* {
-    for (auto [entry, end] = index_.equal_range(feature.hash); entry != end; ++entry) {
-      if (entry->second->function == &function && entry->second->arguments == feature.arguments)
-        return entry->second;
-    }
-    return nullptr;
-  };
-  std::unique_lock lock(mutex_);
-  if (const Feature* known = existing()) return known;
-  feature.recipe = recipe_for(signature);
-  if (feature.recipe == nullptr) return nullptr;
-  feature.temporal = feature.temporal || !feature.recipe->pointwise;
-  feature.converted =
-      feature.recipe->converts || std::ranges::any_of(feature.arguments, &Feature::converted);
-  feature.own_price = function.price + oddness(feature);
-  feature.price += feature.own_price;
-  // Its address keys the column cache, so it takes its place before it is measured.
-  Feature& placed = features_.emplace_back(feature);
-  lock.unlock();
-  measure(placed);
-  lock.lock();
-  if (const Feature* known = existing()) return known;
-  return index_.emplace(placed.hash, &placed)->second;
+  const std::lock_guard lock(mutex_);
+  for (auto [entry, end] = index_.equal_range(hash); entry != end; ++entry) {
+    if (entry->second->function == &function && entry->second->arguments == arguments)
+      return entry->second;
+  }
+  const Recipe* recipe = recipe_for(signature);
+  if (recipe == nullptr) return nullptr;
+  Feature& feature = features_.emplace_back(&function, std::move(arguments), recipe, Expr(), hash,
+                                            nodes, function.declared_at, !recipe->pointwise,
+                                            recipe->converts, function.length);
+  if (odd_arguments || !recipe->type->plain)
+    feature.own_length += std::log1p(values_.table().frames());
+  feature.length = feature.own_length;
+  for (const Feature* argument : feature.arguments) {
+    feature.length += argument->length;
+    feature.temporal = feature.temporal || argument->temporal;
+    feature.converted = feature.converted || argument->converted;
+    feature.declared_at = std::max(feature.declared_at, argument->declared_at);
+  }
+  return index_.emplace(hash, &feature)->second;
 }
 
-const Feature* FeaturePool::apply(const Function& function, std::vector<const Feature*> arguments) {
+const Feature* FeaturePool::chain(const Function& function, const Features& arguments) {
+  const Feature* whole = arguments[0];
+  for (size_t i = 1; i < arguments.size() && whole != nullptr; ++i)
+    whole = make(function, {whole, arguments[i]});
+  return whole;
+}
+
+bool FeaturePool::is_mostly_below(const Feature& a, const Feature& b) {
+  if (probe_.frames().empty() || !a.type().unit.same_dimension(b.type().unit)) return false;
+  const auto first = probe_.values(a);
+  const auto second = probe_.values(b);
+  return std::inner_product(first->begin(), first->end(), second->begin(), 0, std::plus(),
+                            [](double x, double y) { return int{x < y} - int{x > y}; }) > 0;
+}
+
+const Feature* FeaturePool::apply(const Function& function, Features arguments) {
+  if (std::ranges::count(arguments, nullptr) > 0) return nullptr;
+  // A value beside its own magnitude only says in a roundabout way what a threshold says.
+  if (std::ranges::any_of(arguments, [&](const Feature* f) {
+        return f->function != nullptr && f->function->name == "abs" &&
+               std::ranges::count(arguments, f->arguments[0]) > 0;
+      }))
+    return nullptr;
+  const auto rank = [](const Feature* f) {
+    return std::tuple(SIZE_MAX - f->nodes, f->declared_at, f->hash);
+  };
+  if (function.is_associative() && function.arity == 2) {
+    // One order and one grouping of the terms.
+    for (size_t i = 0; i < arguments.size();) {
+      const Feature* term = arguments[i++];
+      if (term->function != &function) continue;
+      arguments[--i] = term->arguments[0];
+      arguments.push_back(term->arguments[1]);
+    }
+    std::ranges::sort(arguments, {}, rank);
+    if (std::ranges::adjacent_find(arguments) != arguments.end()) return nullptr;
+    return chain(function, arguments);
+  }
   if (arguments.size() == 2 && arguments[0] == arguments[1]) return nullptr;
-  if (is_symmetric(function)) {
-    // One order of the two: the larger first, which keeps a difference mostly positive.
-    const auto rank = [&](const Feature* f) {
-      return std::tuple(function.name == "-" ? f->centre : 0, f->nodes, SIZE_MAX - f->declared_at,
-                        f->hash);
+  const bool nested = std::ranges::count(arguments, &function, &Feature::function) > 0;
+  if (nested && (function.name == "abs" || function.name == "/")) return nullptr;
+  if (function.name == "-") {
+    // The order that makes a difference mostly positive, where that is cheap to tell.
+    // Otherwise the shorter time scale first.
+    const auto order = [&](const Feature* f) {
+      return std::tuple(f->temporal, f->function == nullptr ? 0 : f->function->frames, rank(f));
     };
-    if (rank(arguments[0]) < rank(arguments[1])) std::swap(arguments[0], arguments[1]);
+    if (order(arguments[1]) < order(arguments[0])) std::swap(arguments[0], arguments[1]);
+    if (!arguments[0]->temporal && !arguments[1]->temporal &&
+        is_mostly_below(*arguments[0], *arguments[1]))
+      std::swap(arguments[0], arguments[1]);
   }
   const Feature* feature = make(function, std::move(arguments));
-  if (feature == nullptr || feature->spread == 0) return nullptr;
   // A threshold on a quotient is one on its reciprocal, and people say a time, not one over it.
-  if (function.name == "/" && !feature->type().plain) {
+  if (feature != nullptr && function.name == "/" && !feature->type().plain) {
     const Feature* reciprocal = make(function, {feature->arguments[1], feature->arguments[0]});
     if (reciprocal != nullptr && reciprocal->type().plain) return nullptr;
-  }
-  const auto repeats = [&](const Feature* part) {
-    return part->fingerprint == feature->fingerprint;
-  };
-  for (const Feature* argument : feature->arguments) {
-    if (repeats(argument) || std::ranges::any_of(argument->arguments, repeats)) return nullptr;
   }
   return feature;
 }

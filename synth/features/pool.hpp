@@ -1,14 +1,14 @@
-// Makes features, each once: checks their units, measures them and puts a price on them.
+// The grammar of features. Makes each once, checks its units and gives it a description length.
 #pragma once
 
 #include <deque>
 #include <map>
 #include <mutex>
-
-#include <span>
+#include <optional>
 #include <unordered_map>
 
 #include "synth/features/values.hpp"
+#include "synth/tuning.hpp"
 
 namespace pilot {
 
@@ -19,38 +19,47 @@ struct Value;
 class FeaturePool {
  public:
   // Measures on `table`, or not at all if that is empty. Holes have the given values.
-  FeaturePool(Lowering& lowering, const Table& table, std::vector<double> parameters);
+  FeaturePool(Lowering& lowering, const Table& table, std::vector<double> parameters,
+              const Tuning& tuning = {});
 
-  // The sketch's features, and a test for each of them that is sometimes missing.
-  const std::vector<const Feature*>& given() const { return given_; }
+  FeatureValues& values() { return values_; }
+  // The sketch's features that ever change, and a test for each that is sometimes missing.
+  const Features& given() const { return given_; }
   const std::deque<Function>& functions() const { return functions_; }
+  // One that takes no window; null unless the sketch allows it.
+  const Function* function(std::string_view name) const;
 
-  // Null if the units forbid it, it says nothing new, or it is too large.
-  const Feature* apply(const Function& function, std::vector<const Feature*> arguments);
+  // Null if the units forbid it, it repeats itself, or it is too large.
+  const Feature* apply(const Function& function, Features arguments);
   // Any expression in the program's scope, taken apart as far as the sketch's functions allow.
   const Feature* adopt(const Expr& expr);
   // A condition that is already lowered. It has no text.
   const Feature* adopt(Truth truth);
 
+  // Fills in Feature::scale, in round numbers.
+  const Summary& measure(const Feature& feature);
+
  private:
   using Signature = std::pair<const Function*, std::vector<const FeatureType*>>;
 
-  void add_function(const std::string& name, double price);
+  void add_given_features();
+  void add_function(const std::string& name, double length);
   double share_allowed(const Function& function);
-  void find_positions();
   const FeatureType* type_of(const Unit& unit, bool flag);
   Unit usual_unit(const Unit& unit) const;
   const Recipe* add_recipe(const Value& value, bool applied);
   const Recipe* recipe_for(const Signature& signature);
-  const Feature* add_given(const Value& value, const Expr& expr, double price);
-  const Feature* make(const Function& function, std::vector<const Feature*> arguments);
-  void measure(Feature& feature);
-  double oddness(const Feature& feature) const;
+  const Feature* add_given(const Value& value, const Expr& expr);
+  const Feature* make(const Function& function, Features arguments);
+  const Feature* chain(const Function& function, const Features& arguments);
+  bool is_mostly_below(const Feature& a, const Feature& b);
+  bool has_odd_arguments(const Function& function, const Features& arguments);
 
   Lowering& lowering_;
+  Tuning tuning_;
   FeatureValues values_;
-  std::vector<uint32_t> probe_;
-  std::vector<const Feature*> given_;
+  Sample probe_;
+  Features given_;
   std::deque<Function> functions_;
 
   std::mutex mutex_;

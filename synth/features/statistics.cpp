@@ -1,65 +1,63 @@
 #include "synth/features/statistics.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
-#include "synth/random.hpp"
+#include "lang/ir/graph.hpp"
 
 namespace pilot {
-namespace {
-
-std::vector<double> finite(std::span<const double> values) {
-  std::vector<double> kept;
-  kept.reserve(values.size());
-  std::ranges::copy_if(values, std::back_inserter(kept), [](double x) { return std::isfinite(x); });
-  return kept;
-}
-
-uint64_t fingerprint(std::span<const double> values, const Summary& summary) {
-  uint64_t rising = 0;
-  uint64_t falling = 0;
-  const double scale = summary.spread > 0 ? 4099 / summary.spread : 0;
-  for (const double x : values) {
-    const double z = std::isinf(x) ? x : (x - summary.centre) * scale;
-    const auto level = std::isnan(z) ? 0 : static_cast<int64_t>(std::clamp(z, -1e6, 1e6));
-    rising = rising * 1099511628211U + static_cast<uint64_t>(std::isnan(z) ? 7654321 : level);
-    falling = falling * 1099511628211U + static_cast<uint64_t>(std::isnan(z) ? 7654321 : -level);
-  }
-  return mix(std::min(rising, falling), 0);
-}
-
-}  // namespace
 
 std::vector<double> sorted_finite(std::span<const double> values) {
-  std::vector<double> sorted = finite(values);
+  std::vector<double> sorted;
+  sorted.reserve(values.size());
+  std::ranges::copy_if(values, std::back_inserter(sorted),
+                       [](double x) { return std::isfinite(x); });
   std::ranges::sort(sorted);
   return sorted;
 }
 
 Summary summarize(std::span<const double> values) {
-  Summary summary;
-  summary.has_missing = std::ranges::any_of(values, [](double x) { return std::isnan(x); });
-  summary.varies = std::ranges::adjacent_find(values, std::not_equal_to()) != values.end();
-  std::vector<double> kept = finite(values);
-  if (!kept.empty()) {
-    const size_t last = kept.size() - 1;
-    const auto at = [&](size_t rank) { return kept.begin() + static_cast<ptrdiff_t>(rank); };
-    const size_t tenth = last / 10;
-    std::nth_element(kept.begin(), at(tenth), kept.end());
-    const double low = *at(tenth);
-    std::nth_element(at(tenth), at(last - tenth), kept.end());
-    const double high = *at(last - tenth);
-    // Halfway between the deciles, which a change of sign mirrors exactly.
-    summary.centre = low / 2 + high / 2;
-    const auto [least, most] = std::ranges::minmax(kept);
-    const double noise = 1e-13 * std::max(std::fabs(low), std::fabs(high));
-    summary.spread = high - low > noise          ? (high / 2 - low / 2) / 1.28
-                     : most - least > 10 * noise ? (most / 4 - least / 4)
-                                                 : 0;
-    summary.nears_zero = least < 0.05 * high && most > 0.05 * low;
+  const std::vector<double> sorted = sorted_finite(values);
+  if (sorted.empty()) return {};
+  const size_t last = sorted.size() - 1;
+  const auto ends = [&](size_t parts) {
+    return std::pair(sorted[last / parts], sorted[last - last / parts]);
+  };
+  const auto [low, high] = ends(10);
+  const double noise = 1e-13 * std::max(std::fabs(low), std::fabs(high));
+  // Halfway between the deciles, which a change of sign mirrors exactly.
+  Summary summary{.centre = low / 2 + high / 2, .low = sorted.front(), .high = sorted.back()};
+  if (high - low > noise) {
+    summary.spread = (high / 2 - low / 2) / 1.28;
+    std::tie(summary.low, summary.high) = ends(100);
+  } else if (summary.high - summary.low > 10 * noise) {
+    summary.spread = summary.high / 4 - summary.low / 4;
   }
-  summary.fingerprint = fingerprint(values, summary);
   return summary;
+}
+
+double roundest(double value, const std::function<bool(double)>& acceptable) {
+  if (value == 0 || !std::isfinite(value)) return value;
+  double tried = missing_value;
+  const int top = static_cast<int>(std::floor(std::log10(std::fabs(value)))) + 1;
+  for (int exponent = top; exponent > top - 16; --exponent) {
+    for (const int step : {10, 5}) {
+      const double count = std::round(value / (step * std::pow(10.0, exponent - 1)));
+      // By way of its decimal spelling, so that it prints as short as it is.
+      const double round =
+          std::strtod(fmt::format("{:.0f}e{}", count * step, exponent - 1).c_str(), nullptr) + 0.0;
+      if (std::exchange(tried, round) != round && (round == value || acceptable(round)))
+        return round;
+    }
+  }
+  return value;
+}
+
+double round_within(double value, double error) {
+  return roundest(value, [&](double round) { return std::fabs(round - value) <= error; });
 }
 
 }  // namespace pilot

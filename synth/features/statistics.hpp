@@ -1,7 +1,7 @@
 // Where a series lies and how it spreads, unmoved by outliers and missing values.
 #pragma once
 
-#include <cstdint>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -10,15 +10,17 @@ namespace pilot {
 struct Summary {
   double centre = 0;
   double spread = 0;  // like a standard deviation; 0 only if the finite values are all alike
-  bool varies = false;
-  bool has_missing = false;
-  bool nears_zero = false;
-  uint64_t fingerprint = 0;  // the same after any change of scale, sign or offset
+  double low = 0;     // about the first percentile
+  double high = 0;    // and the last
 };
 
 Summary summarize(std::span<const double> values);
 
 // The finite values, in order.
 std::vector<double> sorted_finite(std::span<const double> values);
+
+// The number with the fewest digits for which `acceptable` holds; `value` itself at worst.
+double roundest(double value, const std::function<bool(double)>& acceptable);
+double round_within(double value, double error);
 
 }  // namespace pilot

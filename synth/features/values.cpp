@@ -6,70 +6,73 @@
 
 namespace pilot {
 
-FeatureValues::FeatureValues(const Table& table, std::vector<double> parameters)
-    : table_(table),
-      parameters_(std::move(parameters)),
-      given_(std::max<size_t>(64'000'000, 400 * table.frames())),
-      derived_(std::max<size_t>(64'000'000, 120 * table.frames())) {}
+void FeatureValues::set_parameters(std::vector<double> parameters) {
+  parameters_ = std::move(parameters);
+  columns_.clear();
+}
+
+template <class Use>
+auto FeatureValues::with_arguments(const Feature& feature, Use use) {
+  View view(table_);
+  std::vector<std::shared_ptr<const Series>> arguments;
+  for (const Feature* argument : feature.arguments)
+    view.columns.push_back(arguments.emplace_back(whole(*argument))->data());
+  return use(feature.recipe->formula, view);
+}
 
 std::shared_ptr<const Series> FeatureValues::whole(const Feature& feature) {
-  const auto& [graph, roots] = feature.recipe->formula;
-  if (feature.function == nullptr && graph[roots[0]].op == Op::Column) {
-    return {std::shared_ptr<void>(), &table_.columns[graph[roots[0]].index()]};
-  }
-  return (feature.function == nullptr ? given_ : derived_).get(&feature, [&] {
-    View view(table_);
-    std::vector<std::shared_ptr<const Series>> arguments;
-    for (const Feature* argument : feature.arguments) {
-      view.columns.push_back(arguments.emplace_back(whole(*argument))->data());
-    }
-    const Formula& formula = feature.recipe->formula;
-    return std::move(evaluate(formula.graph, formula.roots, view, parameters_)[0]);
+  const Node& root = feature.recipe->formula.graph[feature.recipe->formula.roots[0]];
+  if (feature.function == nullptr && root.op == Op::Column)
+    return {std::shared_ptr<void>(), &table_.columns[root.index()]};
+  return columns_.get(&feature, [&] {
+    return with_arguments(feature, [&](const Formula& formula, const View& view) {
+      return std::move(evaluate(formula.graph, formula.roots, view, parameters_)[0]);
+    });
   });
 }
 
-const Series& Sample::argument(const Feature& feature) {
-  if (const auto found = arguments_.find(&feature); found != arguments_.end()) return found->second;
-  Series computed = values(feature);
-  return arguments_[&feature] = std::move(computed);
+Series FeatureValues::some(const Feature& feature, std::span<const uint32_t> frames) {
+  Series values(frames.size());
+  const BlockSink pick = [&](size_t, size_t begin, size_t count, auto roots) {
+    for (auto i = static_cast<size_t>(std::ranges::lower_bound(frames, begin) - frames.begin());
+         i < frames.size() && frames[i] < begin + count; ++i)
+      values[i] = roots[0][frames[i] - begin];
+  };
+  with_arguments(feature, [&](const Formula& formula, const View& view) {
+    evaluate_blocks(formula.graph, formula.roots, view, parameters_, pick);
+  });
+  return values;
 }
 
-Series Sample::values(const Feature& feature) {
-  const size_t count = frames_.size();
-  if (!feature.recipe->pointwise) {
+std::shared_ptr<const Series> Sample::values(const Feature& feature) {
+  return columns_.get(&feature, [&] {
+    if (feature.recipe->pointwise) return compute(feature);
     const auto whole = source_.whole(feature);
-    Series some(count);
-    for (size_t i = 0; i < count; ++i) some[i] = (*whole)[frames_[i]];
+    Series some(frames_.size());
+    for (size_t i = 0; i < some.size(); ++i) some[i] = (*whole)[frames_[i]];
     return some;
-  }
-  const auto& [graph, roots] = feature.recipe->formula;
-  std::vector<Series> computed(graph.size());
-  std::vector<const double*> at(graph.size());
-  for (NodeId id = 0; id <= roots[0]; ++id) {
-    const Node& node = graph[id];
-    if (node.op == Op::Column) {
-      at[id] = argument(*feature.arguments[node.index() - feature.recipe->first_argument]).data();
-      continue;
-    }
-    computed[id].assign(count, node.value);
-    if (node.op != Op::Const) {
-      apply_lanes(node.op, at[node.args[0]], at[node.args[1]], at[node.args[2]],
-                  computed[id].data(), count);
-    }
-    at[id] = computed[id].data();
-  }
-  return computed[roots[0]].empty() ? Series(at[roots[0]], at[roots[0]] + count)
-                                    : std::move(computed[roots[0]]);
+  });
 }
 
-Floats Sample::standardized(const Feature& feature) {
-  const Series raw = values(feature);
-  Floats narrow(padded(raw.size()));
-  const double centre = feature.centre;
-  const double scale = feature.spread > 0 ? 1 / feature.spread : 1;
+Series Sample::compute(const Feature& feature) {
+  const Recipe& recipe = *feature.recipe;
+  if (!recipe.pointwise) return source_.some(feature, frames_);
+  const Episode all{.end = frames_.size()};
+  View view(std::vector<const double*>(recipe.first_argument), {&all, 1});
+  std::vector<std::shared_ptr<const Series>> arguments;
+  for (const Feature* argument : feature.arguments)
+    view.columns.push_back(arguments.emplace_back(values(*argument))->data());
+  return std::move(evaluate(recipe.formula.graph, recipe.formula.roots, view)[0]);
+}
+
+Floats standardized(const Feature& feature, const Series& values,
+                    std::span<const uint32_t> places) {
+  Floats narrow(padded(places.size()));
+  const double centre = feature.scale.centre;
+  const double scale = feature.scale.spread > 0 ? 1 / feature.scale.spread : 1;
   constexpr auto most = static_cast<float>(farthest);
-  for (size_t i = 0; i < raw.size(); ++i) {
-    const auto value = static_cast<float>((raw[i] - centre) * scale);
+  for (size_t i = 0; i < places.size(); ++i) {
+    const auto value = static_cast<float>((values[places[i]] - centre) * scale);
     narrow[i] = std::min(std::max(value, -most), most);  // NaN passes through
   }
   return narrow;

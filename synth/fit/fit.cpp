@@ -1,13 +1,11 @@
 #include "synth/fit/fit.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
 #include <utility>
 
 #include "runtime/metrics/figures.hpp"
-#include "synth/objective/price.hpp"
+#include "synth/objective/description.hpp"
 
 namespace pilot {
 namespace {
@@ -15,6 +13,7 @@ namespace {
 using Role = Parameter::Role;
 
 constexpr double least_share = 1e-8;  // of its anchor's spread, for a width or a spread
+constexpr double sharpness = Tuning().final_sharpness;
 
 }  // namespace
 
@@ -31,19 +30,19 @@ std::vector<double> anchor_values(const Model& model, const Table& table, size_t
 }
 
 NumberFit::NumberFit(const Model& model, const Table& table, std::vector<double> start, double leak,
-                     std::vector<double> free_run)
+                     double label_noise)
     : values(std::move(start)),
-      likelihood(model, table, leak, std::move(free_run)),
+      likelihood(model, table, leak, label_noise),
       model_(model),
       table_(table),
       scales_(values.size(), 1),
-      priced_(values.size()) {
+      described_(values.size()) {
   std::map<NodeId, double> known;
   for (size_t i = 0; i < values.size(); ++i) {
     if (!likelihood.reads(i)) continue;
     const Parameter& parameter = model.parameters[i];
     free_.push_back(i);
-    priced_[i] = parameter.role == Role::Softness;
+    described_[i] = parameter.role == Role::Softness;
     if (!parameter.anchor || parameter.role >= Role::Shape) continue;
     const auto [scale, fresh] = known.try_emplace(*parameter.anchor);
     if (fresh) {
@@ -56,17 +55,19 @@ NumberFit::NumberFit(const Model& model, const Table& table, std::vector<double>
   }
 }
 
-double NumberFit::price(std::span<const double> point) const {
+double NumberFit::length(std::span<const double> point) const {
   double nats = 0;
-  for (const size_t i : free_) nats += priced_[i] ? sharpness_price(scales_[i], point[i]) : 0;
+  for (const size_t i : free_)
+    nats += described_[i] ? sharpness * sharpness_length(scales_[i], point[i]) : 0;
   return nats;
 }
 
 Likelihood::Result NumberFit::with_gradient(std::span<const double> point) const {
   Likelihood::Result result = likelihood.with_gradient(point);
-  result.value -= price(point);
+  result.value -= length(point);
   for (const size_t i : free_)
-    result.gradient[i] -= priced_[i] ? sharpness_slope(scales_[i], point[i]) / point[i] : 0;
+    result.gradient[i] -=
+        described_[i] ? sharpness * sharpness_slope(scales_[i], point[i]) / point[i] : 0;
   return result;
 }
 
@@ -120,34 +121,34 @@ double NumberFit::improve(const Effort& effort) {
   Effort round = effort;
   // Short rounds at first, since the standard errors at a poor start are far off.
   double reached = -infinity;
-  for (size_t left = effort.evaluations, length = 15; left > 0; length *= 2) {
-    round.evaluations = std::min(left, length);
+  for (size_t left = effort.evaluations, share = 15; left > 0; share *= 2) {
+    round.evaluations = std::min(left, share);
     const std::vector<double> steps = step_sizes();
+    std::vector<Coordinate> distances;
+    for (const size_t i : free_) {
+      Coordinate& distance = distances.emplace_back(0, steps[i]);
+      if (!is_positive(model_.parameters[i].role)) continue;
+      distance.low = std::log(moved(i, values[i], -infinity) / values[i]);
+      distance.high = std::log(moved(i, values[i], infinity) / values[i]);
+    }
     std::vector<double> point = values;
     const auto move_to = [&](std::span<const double> x) {
       for (size_t k = 0; k < free_.size(); ++k)
-        point[free_[k]] = moved(free_[k], values[free_[k]], x[k] * steps[free_[k]]);
+        point[free_[k]] = moved(free_[k], values[free_[k]], x[k]);
     };
-    size_t used = 1;
     const Minimum best = minimize(
-        free_.size(),
+        distances,
         [&](std::span<const double> x, std::span<double> gradient) {
-          ++used;
           move_to(x);
           const Likelihood::Result result = with_gradient(point);
-          for (size_t k = 0; k < free_.size(); ++k) {
-            const size_t i = free_[k];
-            const bool blocked =
-                result.gradient[i] != 0 && is_positive(model_.parameters[i].role) &&
-                moved(i, point[i], std::copysign(1e-3, result.gradient[i])) == point[i];
-            gradient[k] = blocked ? 0 : -result.gradient[i] * stretch(i, point[i]) * steps[i];
-          }
+          for (size_t k = 0; k < free_.size(); ++k)
+            gradient[k] = -result.gradient[free_[k]] * stretch(free_[k], point[free_[k]]);
           return -result.value;
         },
         round);
     move_to(best.point);
     values = point;
-    left -= std::min(left, used);
+    left -= std::min(left, best.evaluations + 1);
     const double gain = -best.value - std::exchange(reached, -best.value);
     if (!(gain > 3 * effort.tolerance) || (effort.interrupted && effort.interrupted())) break;
   }
@@ -193,40 +194,22 @@ void NumberFit::scan_thresholds(const std::function<bool()>& interrupted) {
 }
 
 void NumberFit::release_widths(const Effort& effort) {
-  if (std::ranges::count(priced_, true) == 0) return;
+  if (std::ranges::count(described_, true) == 0) return;
   const std::vector<double> before = values;
-  const std::vector<bool> widths = std::exchange(priced_, std::vector<bool>(values.size()));
+  const std::vector<bool> widths = std::exchange(described_, std::vector<bool>(values.size()));
   const double best = improve(effort);
   for (const size_t i : free_) {
     if (!widths[i]) continue;
     std::vector<double> sharper = values;
     sharper[i] /= 4;
-    priced_[i] = values[i] < before[i] && likelihood.value(sharper) > best - 0.01;
+    described_[i] = values[i] < before[i] && likelihood.value(sharper) > best - 0.01;
   }
-  if (std::ranges::count(priced_, true) == 0) return;
+  if (std::ranges::count(described_, true) == 0) return;
   values = before;
   improve(effort);
 }
 
-double roundest(double value, const std::function<bool(double)>& acceptable) {
-  if (value == 0 || !std::isfinite(value)) return value;
-  double tried = missing_value;
-  const int top = static_cast<int>(std::floor(std::log10(std::fabs(value)))) + 1;
-  for (int exponent = top; exponent > top - 16; --exponent) {
-    for (const int step : {10, 5}) {
-      const double count = std::round(value / (step * std::pow(10.0, exponent - 1)));
-      // By way of its decimal spelling, so that it prints as short as it is.
-      const double round =
-          std::strtod(fmt::format("{:.0f}e{}", count * step, exponent - 1).c_str(), nullptr) + 0.0;
-      if (std::exchange(tried, round) != round && (round == value || acceptable(round)))
-        return round;
-    }
-  }
-  return value;
-}
-
-void NumberFit::shorten(std::span<const double> allowances,
-                        const std::function<bool()>& interrupted) {
+void NumberFit::shorten(double allowance, const std::function<bool()>& interrupted) {
   const std::vector<double> steps = step_sizes();
   // On much data the standard errors are exact enough, and a trial is dear.
   const bool affordable = table_.frames() * free_.size() < 1'000'000;
@@ -241,11 +224,11 @@ void NumberFit::shorten(std::span<const double> allowances,
       if (is_positive(parameter.role) && round <= 0) return false;
       if (parameter.role == Role::Probability && (round <= 0 || round >= 1)) return false;
       const double estimate = 0.5 * std::pow((round - exact) / error, 2);
-      if (!checks) return estimate <= allowances[i];
-      if (estimate > 8 * allowances[i] && !parameter.certain) return false;
+      if (!checks) return estimate <= allowance;
+      if (estimate > 8 * allowance && !parameter.certain) return false;
       values[i] = round;
       const double value = objective();
-      if (!(value >= reached - allowances[i])) return false;
+      if (!(value >= reached - allowance)) return false;
       reached = value;
       return true;
     });

@@ -17,18 +17,18 @@ std::vector<double> anchor_values(const Model& model, const Table& table, size_t
 class NumberFit {
  public:
   NumberFit(const Model& model, const Table& table, std::vector<double> start, double leak,
-            std::vector<double> free_run = {});
+            double label_noise = 0);
 
-  // Maximizes the log-likelihood less the price of sharpness, and gives that.
+  // Maximizes the log-likelihood less the length of the widths, and gives that.
   double improve(const Effort& effort);
   // Tries thresholds across the data, for those whose gradient says little or nothing.
   void scan_thresholds(const std::function<bool()>& interrupted);
-  // Lifts the price from each width that has a finite optimum without it.
+  // Lifts that length from each width that has a finite optimum without it.
   void release_widths(const Effort& effort);
-  // Moves each number to the roundest that loses no more than its allowance, in nats.
-  void shorten(std::span<const double> allowances, const std::function<bool()>& interrupted);
+  // Moves each number to the roundest that loses no more than the allowance, in nats.
+  void shorten(double allowance, const std::function<bool()>& interrupted);
 
-  double objective() const { return likelihood.value(values) - price(values); }
+  double objective() const { return likelihood.value(values) - length(values); }
   // The gradient of the objective by the values themselves.
   Likelihood::Result with_gradient(std::span<const double> point) const;
   // Whether a spread has shrunk as far as it may, as on outputs that never change.
@@ -47,16 +47,13 @@ class NumberFit {
   Likelihood likelihood;
 
  private:
-  double price(std::span<const double> point) const;
+  double length(std::span<const double> point) const;
 
   const Model& model_;
   const Table& table_;
   std::vector<size_t> free_;
   std::vector<double> scales_;  // the spread of each parameter's anchor
-  std::vector<bool> priced_;
+  std::vector<bool> described_;
 };
-
-// The number with the fewest digits for which `acceptable` holds; `value` itself at worst.
-double roundest(double value, const std::function<bool(double)>& acceptable);
 
 }  // namespace pilot

@@ -2,28 +2,43 @@
 
 #include <LBFGS.h>
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
 
 namespace pilot {
 
-Minimum minimize(size_t dimensions, const Objective& objective, const Effort& effort) {
+Minimum minimize(std::span<const Coordinate> coordinates, const Objective& objective,
+                 const Effort& effort) {
+  const size_t dimensions = coordinates.size();
   Minimum best{std::vector<double>(dimensions), std::numeric_limits<double>::infinity()};
-  if (dimensions == 0) return {{}, objective({}, {})};
+  if (dimensions == 0) return {{}, objective({}, {}), 1};
 
   // The solver's tolerance is relative, so values are shifted to lie near a known size.
   constexpr double size = 1e9;
   double shift = 0;
-  size_t evaluations = 0;
+  size_t& evaluations = best.evaluations;
+  std::vector<double> place(dimensions);
   auto evaluate = [&](const Eigen::VectorXd& point, Eigen::VectorXd& gradient) {
     if (evaluations >= std::max<size_t>(effort.evaluations, 1) ||
         (evaluations > 0 && effort.interrupted && effort.interrupted())) {
       gradient.setZero();  // which ends the search
       return 0.0;
     }
-    const double value = objective({point.data(), dimensions}, {gradient.data(), dimensions});
+    const std::span<const double> steps(point.data(), dimensions);
+    const std::span<double> slopes(gradient.data(), dimensions);
+    for (size_t i = 0; i < dimensions; ++i) {
+      const auto [start, step, low, high] = coordinates[i];
+      place[i] = std::clamp(start + steps[i] * step, low, high);
+    }
+    const double value = objective(place, slopes);
+    for (size_t i = 0; i < dimensions; ++i) {
+      const bool blocked = place[i] == (slopes[i] > 0 ? coordinates[i].low : coordinates[i].high);
+      slopes[i] *= blocked ? 0 : coordinates[i].step;
+    }
     if (evaluations++ == 0 && std::isfinite(value)) shift = size - value;
-    if (value < best.value) best = {{point.begin(), point.end()}, value};
+    if (value < best.value || evaluations == 1)
+      std::tie(best.point, best.value) = std::tie(place, value);
     if (std::isfinite(value) && gradient.allFinite()) return value + shift;
     gradient.setZero();
     return 2 * size;
@@ -41,7 +56,10 @@ Minimum minimize(size_t dimensions, const Objective& objective, const Effort& ef
   Eigen::VectorXd point = Eigen::VectorXd::Zero(static_cast<Eigen::Index>(dimensions));
   double value = 0;
   try {
-    LBFGSpp::LBFGSSolver<double>(settings).minimize(evaluate, point, value);
+    LBFGSpp::LBFGSSolver<double, LBFGSpp::LineSearchBacktracking>(settings).minimize(evaluate,
+                                                                                     point, value);
+  } catch (const std::bad_alloc&) {
+    throw;
   } catch (const std::exception&) {
     // A line search gives up at the limit of precision, and the best point stands.
     if (!std::isfinite(best.value)) throw;

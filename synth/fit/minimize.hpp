@@ -1,7 +1,8 @@
-// L-BFGS, made safe for noisy and awkward objectives.
+// L-BFGS, made safe for noisy and awkward objectives. Every fit of numbers goes through it.
 #pragma once
 
 #include <functional>
+#include <limits>
 #include <span>
 #include <vector>
 
@@ -16,12 +17,21 @@ struct Effort {
   std::function<bool()> interrupted;
 };
 
+struct Coordinate {
+  double start = 0;
+  double step = 1;  // about one standard error, which makes all directions equally curved
+  double low = -std::numeric_limits<double>::infinity();
+  double high = std::numeric_limits<double>::infinity();
+};
+
 struct Minimum {
   std::vector<double> point;
   double value = 0;
+  size_t evaluations = 0;
 };
 
-// The best point seen, starting from the origin with a step of length 1.
-Minimum minimize(size_t dimensions, const Objective& objective, const Effort& effort);
+// The best point seen within the bounds.
+Minimum minimize(std::span<const Coordinate> coordinates, const Objective& objective,
+                 const Effort& effort);
 
 }  // namespace pilot

@@ -86,7 +86,8 @@ std::vector<double> first_fit(const Model& model, const Table& table, bool thoro
                           model.parameters[i].role != Role::Spread);
   }
   const bool hidden = std::ranges::count(table.labels, unlabelled) > 0 || table.labels.empty();
-  const size_t attempts = thorough && guessed && hidden ? (table.frames() < 10'000 ? 6 : 2) : 1;
+  const size_t attempts =
+      thorough && guessed && hidden ? std::clamp<size_t>(60'000 / table.frames(), 2, 6) : 1;
 
   std::vector<std::pair<double, std::vector<double>>> results(attempts);
   parallel_for(attempts, [&](size_t attempt) {
@@ -111,7 +112,7 @@ std::vector<double> first_fit(const Model& model, const Table& table, bool thoro
 }
 
 std::optional<Table> working_part(const Table& table, size_t frames) {
-  if (table.frames() <= frames + frames / 2) return std::nullopt;
+  if (table.frames() <= frames) return std::nullopt;
   std::vector<Episode> episodes = table.episodes;
   Random(0).shuffle(episodes);
   const size_t longest = frames / std::min<size_t>(episodes.size(), 16);

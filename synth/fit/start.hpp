@@ -15,7 +15,7 @@ std::vector<double> first_fit(const Model& model, const Table& table, bool thoro
                               const std::function<bool()>& interrupted);
 
 // About this many frames of the table: whole episodes where they are short, else their beginnings.
-// None if the table is not much larger.
+// None if the table is no larger.
 std::optional<Table> working_part(const Table& table, size_t frames);
 
 }  // namespace pilot

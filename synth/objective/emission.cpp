@@ -1,50 +1,104 @@
 #include "synth/objective/emission.hpp"
 
+#include <algorithm>
+#include <cmath>
 #include <numeric>
 
 namespace pilot {
 namespace {
 
-// By action.
-struct LabelCounts {
-  LabelCounts(const Model& model, const Table& table)
-      : frames(model.actions.size()), runs(model.actions.size()) {
-    for (const Episode& episode : table.episodes) {
-      int8_t last = unlabelled;
-      for (size_t t = episode.begin; t < episode.end; ++t) {
-        const int8_t label = label_at(table, t);
-        if (label == unlabelled) continue;
-        frames[static_cast<uint8_t>(label)] += 1;
-        if (std::exchange(last, label) != label) runs[static_cast<uint8_t>(label)] += 1;
-      }
-    }
-  }
-
-  Series frames;
-  Series runs;
-};
+bool is_lone(const Table& table, const Episode& episode, size_t t) {
+  return t > episode.begin && t + 1 < episode.end && table.labels[t - 1] != unlabelled &&
+         table.labels[t - 1] != table.labels[t] && table.labels[t - 1] == table.labels[t + 1];
+}
 
 }  // namespace
 
-// A run of frames is one piece of evidence, however long.
-std::vector<double> free_run_costs(const Model& model, const Table& table, double weight) {
-  if (!model.evidence.empty()) return {};
-  const LabelCounts counts(model, table);
-  Series costs(model.actions.size());
-  for (size_t a = 0; a < costs.size(); ++a)
-    costs[a] = weight * counts.runs[a] / std::max(counts.frames[a], 1.0);
-  return costs;
+double to_emission(std::span<double> row, int8_t label, double label_noise) {
+  if (label != unlabelled) {
+    const auto own = static_cast<uint8_t>(label);
+    if (!std::isfinite(row[own])) std::ranges::fill(row, 0);
+    const double right = row[own] + (label_noise > 0 ? std::log1p(-label_noise) : 0);
+    const double wrong =
+        label_noise > 0 ? std::log(label_noise / static_cast<double>(row.size() - 1)) : -infinity;
+    for (double& value : row) value += wrong;
+    row[own] = right;
+  }
+  const double top = std::ranges::max(row);
+  for (double& value : row) {
+    value = !std::isfinite(top) || value == top ? 1 : value > -infinity ? std::exp(value - top) : 0;
+  }
+  return std::isfinite(top) ? top : 0;
 }
 
-double free_run_weight(const Model& model, const Table& table, double cost) {
-  const LabelCounts counts(model, table);
-  const double frames = std::reduce(counts.frames.begin(), counts.frames.end());
-  const double runs = std::reduce(counts.runs.begin(), counts.runs.end());
-  double blind_cost = 1e-9;
-  for (size_t a = 0; a < counts.runs.size(); ++a)
-    blind_cost += counts.runs[a] * (1 - counts.frames[a] / std::max(frames, 1.0));
-  const double skill = std::max(0.0, 1 - cost / blind_cost);
-  return 1 + 32 * skill * skill * runs / (runs + 150);
+LabelCounts::LabelCounts(const Model& model, const Table& table)
+    : actions_(model.actions.size()), seen_((actions_ + 1) * (actions_ + 1)) {
+  for (const Episode& episode : table.episodes) {
+    int8_t before = model.start ? static_cast<int8_t>(*model.start) : unlabelled;
+    for (size_t t = episode.begin; t < episode.end; before = label_at(table, t++)) {
+      const int8_t label = label_at(table, t);
+      if (model.start || t > episode.begin)
+        seen_[index(before) * (actions_ + 1) + index(label)] = true;
+      if (label == unlabelled) continue;
+      labelled += 1;
+      lone += is_lone(table, episode, t) ? 1 : 0;
+    }
+  }
+}
+
+size_t LabelCounts::index(int8_t label) const {
+  return label == unlabelled ? actions_ : static_cast<uint8_t>(label);
+}
+
+bool LabelCounts::may_switch(size_t from, size_t to) const {
+  const size_t none = actions_;
+  const auto seen = [&](size_t a, size_t b) { return seen_[a * (none + 1) + b]; };
+  return seen(from, to) || seen(from, none) || seen(none, to) || seen(none, none);
+}
+
+ModeWeights::ModeWeights(const Model& model, const Table& table, const Tuning& tuning)
+    : by_frame(table.frames()) {
+  // A run goes on through lone and missing labels.
+  struct Run {
+    size_t action = 0;
+    std::vector<uint32_t> frames;
+    double weight = 0;
+  };
+  std::vector<Run> all;
+  Series frames(model.actions.size());
+  for (const Episode& episode : table.episodes) {
+    const size_t earlier = all.size();
+    for (size_t t = episode.begin; t < episode.end; ++t) {
+      if (label_at(table, t) == unlabelled) continue;
+      const auto action = static_cast<uint8_t>(table.labels[t]);
+      if (all.size() == earlier || (all.back().action != action && !is_lone(table, episode, t)))
+        all.push_back({action});
+      all.back().frames.push_back(static_cast<uint32_t>(t));
+      frames[action] += 1;
+    }
+  }
+  // The frames of a long run repeat one another. Each action's total is set apart from that.
+  Series totals(frames.size());
+  for (Run& run : all)
+    totals[run.action] += run.weight =
+        std::pow(static_cast<double>(run.frames.size()), 1 - tuning.balance);
+  Series shares(frames.size());
+  std::ranges::transform(frames, shares.begin(),
+                         [&](double n) { return n > 0 ? std::pow(n, 1 - tuning.balance) : 0; });
+  const double whole = std::reduce(shares.begin(), shares.end());
+  // Kish's formula, with each run weighing what it costs a policy that knows only the shares.
+  double loss = 0;
+  double squares = 1e-30;
+  for (const Run& run : all) {
+    const double share = shares[run.action] / whole;
+    const double weight = share * run.weight / totals[run.action];
+    for (const uint32_t t : run.frames)
+      by_frame[t] = static_cast<float>(weight / static_cast<double>(run.frames.size()));
+    loss -= weight * std::log(share);
+    squares += std::pow(weight * std::log(share), 2);
+  }
+  runs = loss * loss / squares;
+  for (float& weight : by_frame) weight *= static_cast<float>(tuning.evidence * runs);
 }
 
 }  // namespace pilot

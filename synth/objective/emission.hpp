@@ -1,42 +1,47 @@
 // What a frame's outputs and label say about its action, in the form that forward-backward takes.
 #pragma once
 
-#include <algorithm>
-#include <cmath>
 #include <span>
-#include <utility>
 
 #include "lang/ir/model.hpp"
 #include "runtime/data/table.hpp"
+#include "synth/tuning.hpp"
 
 namespace pilot {
 
-// Turns log-densities by action into ratios to the largest, and gives that largest. A label
-// leaves only its own action. Where no action could have made the frame, it tells nothing.
-inline double to_emission(std::span<double> row, int8_t label) {
-  if (label != unlabelled) {
-    const double own = std::exchange(row[static_cast<uint8_t>(label)], 0);
-    std::ranges::fill(row, 0);
-    row[static_cast<uint8_t>(label)] = 1;
-    return std::isfinite(own) ? own : 0;
-  }
-  const double top = std::ranges::max(row);
-  for (double& value : row) value = !std::isfinite(top) || value == top ? 1 : std::exp(value - top);
-  return std::isfinite(top) ? top : 0;
-}
+// Turns log-densities by action into ratios to the largest, and gives that largest. A label is
+// wrong with the probability `label_noise`. Where no action could have made the frame, its outputs
+// tell nothing.
+double to_emission(std::span<double> row, int8_t label, double label_noise);
 
 inline int8_t label_at(const Table& table, size_t frame) {
   return table.labels.empty() ? unlabelled : table.labels[frame];
 }
 
-// Users run a policy by itself, but labels only ever show it the right previous action. So where
-// labels are all there is to go by, its own belief is also held to them: these are the costs of a
-// squared error in each action's probability. Missing a whole run costs `weight`. Empty if that
-// does not apply.
-std::vector<double> free_run_costs(const Model& model, const Table& table, double weight);
+// What the labels show by themselves.
+class LabelCounts {
+ public:
+  LabelCounts(const Model& model, const Table& table);
 
-// The weight to go on with, given what a first policy costs at a weight of 1. That belief's errors
-// are mostly luck where the rules predict poorly or the runs are few, and would buy false rules.
-double free_run_weight(const Model& model, const Table& table, double cost);
+  // Whether two frames in a row, going by their labels, may be in these actions.
+  bool may_switch(size_t from, size_t to) const;
+
+  double labelled = 0;
+  double lone = 0;  // labels that differ from two neighbours that agree
+
+ private:
+  size_t index(int8_t label) const;
+
+  size_t actions_;
+  std::vector<bool> seen_;  // by pair of labels, with one more for none
+};
+
+// How much each frame counts where labels are read as modes.
+struct ModeWeights {
+  ModeWeights(const Model& model, const Table& table, const Tuning& tuning);
+
+  std::vector<float> by_frame;  // they add up to `runs` times the evidence
+  double runs = 0;              // the effective number of independent runs
+};
 
 }  // namespace pilot

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <numeric>
 #include <queue>
 
 #include "runtime/eval/evaluate.hpp"
@@ -24,11 +25,10 @@ struct Lane {
 };
 
 // Longest first, each to the lane that is shortest so far.
-std::vector<Lane> deal(const Table& table) {
-  constexpr size_t usual_steps = 512;
+std::vector<Lane> deal(const Table& table, size_t usual_steps) {
   const size_t count =
       kernel_lanes * std::max<size_t>(1, table.frames() / (kernel_lanes * usual_steps));
-  const size_t longest = std::max<size_t>(table.frames() / count + 1, usual_steps / 2);
+  const size_t longest = std::max<size_t>(table.frames() / count + 1, usual_steps);
   std::vector<Stretch> stretches;
   for (const Episode& episode : table.episodes) {
     for (size_t begin = episode.begin; begin < episode.end; begin += longest) {
@@ -50,76 +50,69 @@ std::vector<Lane> deal(const Table& table) {
   return lanes;
 }
 
-// The belief that a stretch starts from, and whether that is before the first frame's rules.
-std::pair<std::vector<double>, bool> opening(const Model& model, const Table& table,
-                                             const Stretch& stretch,
-                                             const std::vector<double>& first) {
-  if (stretch.starts_episode && !model.start) return {first, false};
-  const int8_t before = stretch.starts_episode ? static_cast<int8_t>(*model.start)
-                                               : label_at(table, stretch.begin - 1);
-  std::vector<double> belief(first.size(),
-                             before == unlabelled ? 1.0 / static_cast<double>(first.size()) : 0);
-  if (before != unlabelled) belief[static_cast<uint8_t>(before)] = 1;
-  return {belief, true};
-}
-
 }  // namespace
 
 Layout::Layout(const Model& model, const Table& table, std::span<const double> parameters,
-               double free_run_weight)
-    : free_run_costs(pilot::free_run_costs(model, table, free_run_weight)) {
+               Reading reading, const Tuning& tuning)
+    : slots(table.frames()) {
   const size_t actions = model.actions.size();
-  const std::vector<double> first = first_probabilities(model, parameters);
-  const std::vector<Lane> lanes = deal(table);
+  // A policy on its own remembers for longer than one that is shown each frame's evidence.
+  const std::vector<Lane> lanes = deal(table, tuning.lane_steps(reading.modes));
+  std::optional<ModeWeights> weights;
+  if (reading.modes) runs = weights.emplace(model, table, tuning).runs;
   for (size_t i = 0; i < lanes.size(); i += kernel_lanes) {
     groups.push_back({frames.size(), lanes[i].frames});
     frames.resize(frames.size() + groups.back().slots());
   }
-  used.resize(frames.size());
 
-  for (size_t g = 0; g < groups.size(); ++g) {
+  const std::vector<Series> evidence = evaluate(model.graph, model.evidence, table, parameters);
+  const auto emission = [&](size_t frame, std::span<double> row) {
+    for (size_t a = 0; a < actions; ++a) row[a] = evidence.empty() ? 0 : evidence[a][frame];
+    return to_emission(row, label_at(table, frame), reading.modes ? 0 : reading.label_noise);
+  };
+  const std::vector<double> first = first_probabilities(model, parameters);
+  // After a cut, the frame before is all that is known. A policy on its own knows not even that.
+  const auto opening = [&](const Stretch& stretch) {
+    if (stretch.starts_episode && !model.start) return first;
+    Series belief(actions, stretch.starts_episode ? 0 : 1);
+    if (stretch.starts_episode) belief[*model.start] = 1;
+    if (!stretch.starts_episode && !reading.modes) emission(stretch.begin - 1, belief);
+    const double total = std::accumulate(belief.begin(), belief.end(), 0.0);
+    for (double& p : belief) p /= total;
+    return belief;
+  };
+
+  parallel_for(groups.size(), [&](size_t g) {
     Group& group = groups[g];
+    group.emission.assign(group.steps * actions, Pack(reading.modes ? 0.0F : 1.0F));
     std::map<std::pair<size_t, bool>, Chain<Pack>::Restart> restarts;
+    Series row(actions);
     for (size_t lane = 0; lane < kernel_lanes; ++lane) {
       size_t step = 0;
       for (const Stretch& stretch : lanes[g * kernel_lanes + lane].stretches) {
-        const auto [belief, before_rules] = opening(model, table, stretch, first);
+        const bool before_rules = !stretch.starts_episode || model.start;
         auto& restart = restarts
                             .try_emplace({step, !before_rules}, step, before_rules, Pack(1),
                                          std::vector<Pack>(actions))
                             .first->second;
         restart.keep.lanes[lane] = 0;
+        const Series belief = opening(stretch);
         for (size_t a = 0; a < actions; ++a)
           restart.belief[a].lanes[lane] = static_cast<float>(belief[a]);
         for (size_t t = stretch.begin; t < stretch.begin + stretch.frames; ++t, ++step) {
-          frames[group.begin + step * kernel_lanes + lane] = static_cast<uint32_t>(t);
-          used[group.begin + step * kernel_lanes + lane] = true;
+          slots[t] = static_cast<uint32_t>(group.begin + step * kernel_lanes + lane);
+          frames[slots[t]] = static_cast<uint32_t>(t);
+          if (reading.modes && label_at(table, t) == unlabelled) continue;
+          group.offset += emission(t, row);
+          for (size_t a = 0; a < actions; ++a) {
+            group.emission[step * actions + a].lanes[lane] =
+                row[a] < 1e-20 ? 0
+                               : static_cast<float>(row[a]) * (weights ? weights->by_frame[t] : 1);
+          }
         }
       }
     }
     for (auto& entry : restarts) group.restarts.push_back(std::move(entry.second));
-  }
-
-  const std::vector<Series> evidence = evaluate(model.graph, model.evidence, table, parameters);
-  parallel_for(groups.size(), [&](size_t g) {
-    Group& group = groups[g];
-    group.emission.assign(group.steps * actions, Pack(1));
-    if (!free_run_costs.empty()) group.labels.resize(group.steps * actions);
-    std::vector<double> row(actions);
-    for (size_t slot = 0; slot < group.slots(); ++slot) {
-      if (!used[group.begin + slot]) continue;
-      const size_t frame = frames[group.begin + slot];
-      const size_t at = slot / kernel_lanes * actions;
-      const int8_t label = label_at(table, frame);
-      for (size_t a = 0; a < actions; ++a) row[a] = evidence.empty() ? 0 : evidence[a][frame];
-      to_emission(row, label);
-      for (size_t a = 0; a < actions; ++a) {
-        const float ratio = row[a] < 1e-20 ? 0 : static_cast<float>(row[a]);
-        group.emission[at + a].lanes[slot % kernel_lanes] = ratio;
-        if (!group.labels.empty() && label != unlabelled)
-          group.labels[at + a].lanes[slot % kernel_lanes] = ratio;
-      }
-    }
   });
 }
 

@@ -20,12 +20,11 @@ void add(std::vector<double>& sum, const std::vector<double>& part) {
 
 }  // namespace
 
-Likelihood::Likelihood(const Model& model, const Table& table, double leak,
-                       std::vector<double> free_run)
+Likelihood::Likelihood(const Model& model, const Table& table, double leak, double label_noise)
     : model_(model),
       table_(table),
       leak_(leak),
-      free_run_(std::move(free_run)),
+      label_noise_(label_noise),
       read_(model.parameters.size()) {
   const Graph& graph = model.graph;
   std::vector<NodeId> roots;
@@ -81,14 +80,10 @@ Likelihood::Result Likelihood::run_piece(std::span<const Episode> episodes,
 
   Result result{0, Series(parameters.size()), Series(parameters.size()), Series(actions)};
   Series emission(frames * actions);
-  Series labels(free_run_.empty() ? 0 : frames * actions);
   for (size_t t = 0; t < frames; ++t) {
     const std::span row(&emission[t * actions], actions);
     for (size_t a = 0; a < model_.evidence.size(); ++a) row[a] = values[2 * rules + a][t];
-    const int8_t label = label_at(table_, origin + t);
-    result.value += to_emission(row, label);
-    if (!labels.empty() && label != unlabelled)
-      labels[t * actions + static_cast<uint8_t>(label)] = 1;
+    result.value += to_emission(row, label_at(table_, origin + t), label_noise_);
   }
 
   const std::vector<double> first = first_probabilities(model_, parameters);
@@ -98,7 +93,6 @@ Likelihood::Result Likelihood::run_piece(std::span<const Episode> episodes,
   std::vector<Series> weights(values.size(), Series(backward ? frames : 0));
   Series occupancy(backward ? frames * actions : 0);
   Series openings(actions);
-  Series worth(actions);
   std::vector<Edge<double>> edges(rules);
   for (const Episode& episode : local) {
     const size_t at = episode.begin;
@@ -122,11 +116,8 @@ Likelihood::Result Likelihood::run_piece(std::span<const Episode> episodes,
       if (edges[r].from != edges[r].to)
         result.switches += std::accumulate(edges[r].fired, edges[r].fired + episode.frames(), 0.0);
     }
-    if (!labels.empty())
-      result.value += free_run(chain, {&labels[at * actions], free_run_, worth.data()}, backward);
-    const double mean_worth = std::inner_product(first.begin(), first.end(), worth.begin(), 0.0);
     for (size_t a = 0; a < actions && backward; ++a)
-      openings[a] += occupancy[at * actions + a] + first[a] * (worth[a] - mean_worth - 1);
+      openings[a] += occupancy[at * actions + a] - first[a];
   }
   if (!backward) return result;
 

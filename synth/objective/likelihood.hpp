@@ -1,5 +1,5 @@
 // The marginal likelihood of a whole model as a function of its holes, in double precision. It
-// serves the numbers that do not split by rule, and every final fit.
+// serves the sketch's own numbers, which may stand anywhere.
 #pragma once
 
 #include <map>
@@ -21,9 +21,8 @@ class Likelihood {
     double switches = 0;
   };
 
-  // `leak` is the chance of a switch that the rules forbid. `free_run` is as free_run_costs().
-  Likelihood(const Model& model, const Table& table, double leak,
-             std::vector<double> free_run = {});
+  // `leak` is the chance of a switch that the rules forbid. See to_emission() for `label_noise`.
+  Likelihood(const Model& model, const Table& table, double leak, double label_noise = 0);
 
   double value(std::span<const double> parameters) const { return run(parameters, false).value; }
   Result with_gradient(std::span<const double> parameters) const { return run(parameters, true); }
@@ -39,7 +38,7 @@ class Likelihood {
   const Model& model_;
   const Table& table_;
   double leak_;
-  std::vector<double> free_run_;
+  double label_noise_;
   // What no hole affects is computed once, and becomes a column of `formula_`.
   std::vector<Series> fixed_;
   std::vector<const double*> columns_;

@@ -7,26 +7,27 @@
 
 #include "runtime/eval/parallel.hpp"
 #include "runtime/metrics/figures.hpp"
-#include "synth/fit/tuning.hpp"
+#include "synth/fit/ties.hpp"
+#include "synth/objective/description.hpp"
 
 namespace pilot {
 
-// One draft's structure made ready for any number of runs over the layout.
+// One candidate's structure, made ready for any number of runs over the layout. Rules that have
+// the same condition share its arrays.
 class Scorer::Pass {
  public:
-  struct Active {
-    Active(size_t index, Assembled parts, KernelCache& cache)
-        : rule(index), assembled(std::move(parts)), shape(cache, assembled.condition) {}
+  struct Part {
+    Part(Clause whole, KernelCache& kernels)
+        : condition(std::move(whole)), shape(kernels, condition) {}
 
-    size_t rule;
-    Assembled assembled;
+    Clause condition;
     Shape shape;
     std::vector<std::shared_ptr<const Floats>> columns;
     bool weighed = false;
     float doubt = 0;
   };
 
-  // One group's arrays for one rule.
+  // One group's arrays for one part.
   struct Arrays {
     float* p;
     float* q;
@@ -34,48 +35,90 @@ class Scorer::Pass {
     float* passed;
   };
 
-  Pass(Scorer& scorer, const Draft& draft, std::span<const size_t> weighed) : scorer_(scorer) {
+  // The first parts are those of the sets of rules in `apart`.
+  Pass(Scorer& scorer, const Candidate& candidate,
+       const std::vector<std::vector<size_t>>& apart = {})
+      : scorer_(scorer) {
     static std::atomic<uint64_t> passes = 0;
     identity_ = ++passes;
-    for (const size_t rule : draft.order) {
-      Assembled assembled = scorer.outline_.assemble(rule, draft.sites);
-      const bool wanted = std::ranges::count(weighed, rule) > 0;
-      if (is_constant(assembled.condition, false) && !wanted) continue;
-      Active& active = rules.emplace_back(rule, std::move(assembled), scorer.kernels_);
-      active.weighed = wanted;
-      for (const Token& token : active.assembled.condition) {
-        active.columns.push_back(token.feature == nullptr ? nullptr : scorer.column(token.feature));
+    const Outline& outline = scorer.outline_;
+    std::map<size_t, size_t> part_of;
+    std::vector<size_t> wanted;
+    for (const std::vector<size_t>& rules : apart) {
+      for (const size_t rule : rules) part_of[wanted.emplace_back(rule)] = parts.size();
+      add(outline.assemble(rules[0], candidate.sites));
+    }
+    for (const size_t rule : outline.order(candidate, wanted)) {
+      if (!part_of.contains(rule)) {
+        Clause condition = outline.assemble(rule, candidate.sites);
+        size_t& part = part_of[rule] = apart.size();
+        while (part < parts.size() && parts[part].condition != condition) ++part;
+        if (part == parts.size()) add(std::move(condition));
       }
+      rules_.emplace_back(&outline.model().rules[rule], part_of[rule]);
     }
   }
 
-  // Runs one group. Then `use(chain, group, arrays)` may go on with the chain.
+  // Gives the fit. If parts are weighed, calls `use(group, part, arrays)` on each.
   template <class Use>
-  double run(size_t index, bool backward, Use use) const {
-    // A fit comes back to the same group, where only the weighed rules have changed.
+  double run(Use use) {
+    const std::vector<Layout::Group>& groups = scorer_.layout_.groups;
+    std::vector<double> values(groups.size());
+    parallel_for(groups.size(), [&](size_t g) { values[g] = run_group(g, use); });
+    return std::accumulate(values.begin(), values.end(), 0.0);
+  }
+
+  static std::vector<const float*> columns(const Part& part, const Layout::Group& group) {
+    std::vector<const float*> pointers(part.columns.size());
+    for (size_t i = 0; i < pointers.size(); ++i) {
+      if (part.columns[i]) pointers[i] = part.columns[i]->data() + group.begin;
+    }
+    return pointers;
+  }
+
+  std::deque<Part> parts;
+
+ private:
+  void add(Clause condition) {
+    Part& part = parts.emplace_back(std::move(condition), scorer_.kernels_);
+    for (const Token& token : part.condition)
+      part.columns.push_back(token.is_test() ? scorer_.column(token.feature) : nullptr);
+  }
+
+  template <class Use>
+  double run_group(size_t index, Use use) const {
+    // A fit comes back to the same group, where only the weighed parts have changed.
     thread_local Floats memory;
     thread_local std::pair<uint64_t, size_t> holder;
     const Layout::Group& group = scorer_.layout_.groups[index];
     const bool warm = std::exchange(holder, {identity_, index}) == std::pair(identity_, index);
     const size_t slots = group.slots();
-    memory.resize(std::max(memory.size(), 4 * slots * rules.size()));
+    memory.resize(std::max(memory.size(), 4 * slots * parts.size()));
 
     std::vector<Arrays> arrays;
-    std::vector<Edge<Pack>> edges;
-    for (const Active& active : rules) {
+    bool backward = false;
+    size_t tokens = 0;
+    for (const Part& part : parts) {
       float* base = &memory[4 * slots * arrays.size()];
       const auto [p, q, fired, passed] =
           arrays.emplace_back(Arrays{base, base + slots, base + 2 * slots, base + 3 * slots});
-      if (active.weighed || !warm)
-        active.shape.probabilities(active.assembled.condition, columns(active, group), slots, p, q);
-      for (size_t i = 0; active.doubt > 0 && i < slots; ++i) {
-        p[i] += active.doubt * (1 - 2 * p[i]);
-        q[i] += active.doubt * (1 - 2 * q[i]);
+      if (part.weighed || !warm)
+        part.shape.probabilities(part.condition, columns(part, group), slots, p, q);
+      for (size_t i = 0; part.doubt > 0 && i < slots; ++i) {
+        p[i] += part.doubt * (1 - 2 * p[i]);
+        q[i] += part.doubt * (1 - 2 * q[i]);
       }
-      const Rule& rule = scorer_.outline_.model().rules[active.rule];
-      const auto packs = [&](float* values) { return reinterpret_cast<Pack*>(values); };
-      edges.push_back({static_cast<uint32_t>(rule.from), static_cast<uint32_t>(rule.to), packs(p),
-                       packs(q), active.weighed ? packs(fired) : nullptr, packs(passed)});
+      if (part.weighed) std::fill_n(fired, 2 * slots, 0);
+      backward = backward || part.weighed;
+      const bool one_group = scorer_.layout_.groups.size() == 1;
+      tokens += (part.condition.size() + 1) * (part.weighed ? 4 : one_group ? 0 : 1);
+    }
+    std::vector<Edge<Pack>> edges;
+    const auto packs = [](float* values) { return reinterpret_cast<Pack*>(values); };
+    for (const auto& [rule, part] : rules_) {
+      const auto [p, q, fired, passed] = arrays[part];
+      edges.push_back({static_cast<uint32_t>(rule->from), static_cast<uint32_t>(rule->to), packs(p),
+                       packs(q), parts[part].weighed ? packs(fired) : nullptr, packs(passed)});
     }
     const Chain<Pack> chain{scorer_.outline_.model().actions.size(),
                             group.steps,
@@ -83,222 +126,155 @@ class Scorer::Pass {
                             group.restarts,
                             group.emission.data(),
                             impossible_switch};
-    scorer_.work += slots * (rules.size() + chain.actions) * (group.labels.empty() ? 1 : 2) /
-                        (backward ? 3 : 6) +
-                    500;
+    scorer_.work +=
+        slots * ((edges.size() + chain.actions) * (backward ? 3 : 1) + tokens) / 10 + 500;
     const FlushTiny flush;
-    const double value = forward_backward(chain, backward);
-    return value + use(chain, group, arrays);
-  }
-
-  double agreement(const Chain<Pack>& chain, const Layout::Group& group, bool backward) const {
-    return group.labels.empty()
-               ? 0
-               : free_run(chain, {group.labels.data(), scorer_.layout_.free_run_costs}, backward);
-  }
-
-  static std::vector<const float*> columns(const Active& active, const Layout::Group& group) {
-    std::vector<const float*> pointers(active.columns.size());
-    for (size_t i = 0; i < pointers.size(); ++i) {
-      if (active.columns[i]) pointers[i] = active.columns[i]->data() + group.begin;
+    const double value = scorer_.reading_.modes ? free_run(chain, scorer_.tuning_.stray, backward)
+                                                : forward_backward(chain, backward) + group.offset;
+    for (size_t part = 0; part < parts.size(); ++part) {
+      if (parts[part].weighed) use(index, part, arrays[part]);
     }
-    return pointers;
+    return value;
   }
 
-  std::deque<Active> rules;
-
- private:
   Scorer& scorer_;
   uint64_t identity_;
+  std::vector<std::pair<const Rule*, size_t>> rules_;  // in order, each with its part
 };
 
-Scorer::Scorer(const Outline& outline, KernelCache& kernels, const Table& table,
-               std::vector<double> parameters, double free_run_weight)
+Scorer::Scorer(const Outline& outline, FeatureValues& values, KernelCache& kernels, Reading reading,
+               double switches, const Tuning& tuning)
     : outline_(outline),
+      values_(values),
       kernels_(kernels),
-      values_(table, parameters),
-      layout_(outline.model(), table, parameters, free_run_weight),
-      columns_(std::max<size_t>(32'000'000, 200 * table.frames())),
-      firings_(outline.model().rules.size(), static_cast<double>(table.frames()) / 200),
-      free_run_weight_(free_run_weight) {}
+      reading_(reading),
+      switches_(switches),
+      tuning_(tuning),
+      layout_(outline.model(), values.table(), values.parameters(), reading, tuning),
+      used_(layout_.frames.size()) {
+  for (const uint32_t slot : layout_.slots) used_[slot] = true;
+}
 
 std::shared_ptr<const Floats> Scorer::column(const Feature* feature) {
-  return columns_.get(feature, [&] {
-    Floats all(layout_.frames.size());
-    parallel_for(layout_.groups.size(), [&](size_t g) {
+  return columns_.get(
+      feature, [&] { return standardized(*feature, *values_.whole(*feature), layout_.frames); });
+}
+
+double Scorer::length(const std::vector<Clause>& sites) const {
+  return description_length(outline_, sites, switches_, reading_.modes, tuning_);
+}
+
+void Scorer::fit(Candidate& candidate, const TieTest& is_free, const Effort& effort) {
+  Pass pass(*this, candidate);
+  std::vector<Clause*> conditions;
+  for (Pass::Part& part : pass.parts) {
+    conditions.push_back(&part.condition);
+    part.weighed = is_free && std::ranges::any_of(part.condition, [&](const Token& token) {
+                     return token.tie != 0 && is_free(token.tie);
+                   });
+  }
+  std::vector<Slopes> by_group;
+  const auto likelihood = [&](Slopes& slopes) {
+    by_group.resize(layout_.groups.size(), slopes);
+    const double value = pass.run([&](size_t g, size_t i, const Pass::Arrays& arrays) {
+      const Pass::Part& part = pass.parts[i];
       const Layout::Group& group = layout_.groups[g];
-      Sample sample(values_, std::span(layout_.frames).subspan(group.begin, group.slots()));
-      std::ranges::copy(sample.standardized(*feature), all.data() + group.begin);
+      part.shape.log_likelihood(part.condition, Pass::columns(part, group), group.slots(),
+                                arrays.fired, arrays.passed, 1e-30F, by_group[g][i]);
     });
-    return all;
-  });
-}
-
-Codebook Scorer::codebook(const Draft& draft, size_t without, double* price) const {
-  const auto features = static_cast<double>(outline_.model().features.size());
-  Codebook book(per_number_, std::log(std::max(features, 1.0)));
-  double total = 0;
-  for (size_t site = 0; site < draft.sites.size(); ++site) {
-    if (site != without) total += book.charge(draft.sites[site]);
-  }
-  if (price != nullptr) *price = total;
-  return book;
-}
-
-void Scorer::fit(Draft& draft, std::span<const size_t> sites, const Effort& effort) {
-  std::vector<Token> fixed;
-  for (size_t site = 0; site < draft.sites.size(); ++site) {
-    if (std::ranges::count(sites, site) == 0)
-      fixed.insert(fixed.end(), draft.sites[site].begin(), draft.sites[site].end());
-  }
-  std::vector<FreeToken> free;
-  std::map<std::pair<size_t, size_t>, size_t> free_index;
-  std::vector<size_t> weighed;
-  for (const size_t site : sites) {
-    const std::vector<size_t>& rules = outline_.rules_of(site);
-    for (size_t place = 0; place < draft.sites[site].size() && !rules.empty(); ++place) {
-      if (!is_free(draft.sites[site][place], fixed)) continue;
-      free_index[{site, place}] = free.size();
-      free.push_back({&draft.sites[site][place], firings_[rules[0]]});
-      weighed.insert(weighed.end(), rules.begin(), rules.end());
+    for (const Slopes& own : by_group) {
+      for (size_t i = 0; i < own.size(); ++i) {
+        for (size_t place = 0; place < own[i].size() && pass.parts[i].weighed; ++place) {
+          slopes[i][place].location += own[i][place].location;
+          slopes[i][place].log_width += own[i][place].log_width;
+          slopes[i][place].firings += own[i][place].firings;
+        }
+      }
     }
-  }
-
-  Pass pass(*this, draft, weighed);
-  struct Link {
-    size_t rule, place, free;
-    double sign;
+    return value;
   };
-  std::vector<Link> links;
-  for (size_t r = 0; r < pass.rules.size(); ++r) {
-    const auto& [condition, origins] = pass.rules[r].assembled;
-    for (size_t place = 0; place < origins.size(); ++place) {
-      const auto found = free_index.find({origins[place].site, origins[place].place});
-      if (found == free_index.end()) continue;
-      links.push_back(
-          {r, place, found->second,
-           origins[place].negated && condition[place].kind == Token::Kind::Chance ? -1.0 : 1.0});
-    }
+  candidate.fit = fit_ties(conditions, is_free, likelihood, tuning_.sharpness, effort);
+  for (const Pass::Part& part : pass.parts) {
+    for (size_t site = 0; site < candidate.sites.size() && part.weighed; ++site)
+      copy_numbers(part.condition, candidate.sites[site]);
   }
-
-  const size_t groups = layout_.groups.size();
-  std::vector<double> values(groups);
-  std::vector<Slope> parts(groups * links.size());
-  const TokenLikelihood likelihood = [&](std::span<Slope> slopes) {
-    for (const Link& link : links) {
-      Token& token = pass.rules[link.rule].assembled.condition[link.place];
-      token.threshold = link.sign * free[link.free].token->threshold;
-      token.width = free[link.free].token->width;
-    }
-    parallel_for(groups, [&](size_t g) {
-      values[g] =
-          pass.run(g, !free.empty(), [&](const auto& chain, const auto& group, const auto& arrays) {
-            const double agreement = pass.agreement(chain, group, !free.empty());
-            std::array<Slope, 2 * most_leaves> own;
-            for (size_t i = 0; i < links.size(); ++i) {
-              const size_t r = links[i].rule;
-              if (i == 0 || r != links[i - 1].rule) {
-                const Pass::Active& active = pass.rules[r];
-                active.shape.log_likelihood(active.assembled.condition,
-                                            Pass::columns(active, group), group.slots(),
-                                            arrays[r].fired, arrays[r].passed, 1e-30F, own);
-              }
-              parts[g * links.size() + i] = own[links[i].place];
-            }
-            work += group.slots() * links.size();
-            return agreement;
-          });
-    });
-    for (size_t i = 0; i < parts.size(); ++i) {
-      const Link& link = links[i % links.size()];
-      slopes[link.free].threshold += link.sign * parts[i].threshold;
-      slopes[link.free].log_width += parts[i].log_width;
-    }
-    return std::accumulate(values.begin(), values.end(), 0.0);
-  };
-  draft.log_likelihood = tune(free, likelihood, effort);
-  double price = 0;
-  codebook(draft, SIZE_MAX, &price);
-  draft.score = draft.log_likelihood - price;
+  candidate.length = length(candidate.sites);
 }
 
-void Scorer::fit_all(Draft& draft, const Effort& effort) {
-  std::vector<size_t> all(draft.sites.size());
-  std::iota(all.begin(), all.end(), 0);
-  fit(draft, all, effort);
+void Scorer::fit_all(Candidate& candidate, const Effort& effort) {
+  fit(candidate, [](Tie) { return true; }, effort);
 }
 
-std::vector<RuleWeights> Scorer::weights(const Draft& draft, size_t site, double doubt,
-                                         bool free_run) {
-  const std::vector<size_t>& wanted = outline_.rules_of(site);
-  Pass pass(*this, draft, wanted);
-  const std::vector<Rule>& rules = outline_.model().rules;
-  for (Pass::Active& active : pass.rules) {
-    const auto same_source = [&](size_t rule) {
-      return rules[rule].from == rules[active.rule].from;
-    };
-    if (std::ranges::any_of(wanted, same_source)) active.doubt = static_cast<float>(doubt);
+std::vector<Weights> Scorer::weights(const Candidate& candidate,
+                                     const std::vector<std::vector<size_t>>& rules,
+                                     std::span<const uint32_t> frames, double doubt) {
+  Pass pass(*this, candidate, rules);
+  for (size_t i = 0; i < rules.size(); ++i) {
+    pass.parts[i].weighed = true;
+    pass.parts[i].doubt = static_cast<float>(doubt);
   }
-  std::vector<RuleWeights> all(wanted.size(),
-                               {Floats(layout_.frames.size()), Floats(layout_.frames.size()),
-                                Floats(layout_.frames.size())});
-  parallel_for(layout_.groups.size(), [&](size_t g) {
-    pass.run(g, true,
-             [&](const auto& chain, const Layout::Group& group,
-                 const std::vector<Pass::Arrays>& arrays) {
-               const auto each_slot = [&](auto use) {
-                 for (size_t r = 0; r < arrays.size(); ++r) {
-                   if (!pass.rules[r].weighed) continue;
-                   RuleWeights& out = all[static_cast<size_t>(
-                       std::ranges::find(wanted, pass.rules[r].rule) - wanted.begin())];
-                   std::copy_n(arrays[r].p, group.slots(), &out.p[group.begin]);
-                   for (size_t i = 0; i < group.slots(); ++i) {
-                     if (layout_.used[group.begin + i])
-                       use(arrays[r], i, out.fired[group.begin + i], out.passed[group.begin + i]);
-                   }
-                 }
-               };
-               each_slot([](const Pass::Arrays& own, size_t i, float& fired, float& passed) {
-                 fired = std::exchange(own.fired[i], 0);
-                 passed = std::exchange(own.passed[i], 0);
-               });
-               if (group.labels.empty() || !free_run) return 0.0;
-               // What the rules' own belief would gain by firing, or by passing, counts as such a
-               // frame.
-               pass.agreement(chain, group, true);
-               each_slot([](const Pass::Arrays& own, size_t i, float& fired, float& passed) {
-                 const float gain = (own.fired[i] / std::max(own.p[i], 1e-30F) -
-                                     own.passed[i] / std::max(own.q[i], 1e-30F)) *
-                                    0.3;
-                 (gain > 0 ? fired : passed) += std::fabs(gain);
-               });
-               return 0.0;
-             });
+  const Floats blank(frames.size());
+  std::vector<Weights> all(rules.size(), {blank, blank, blank});
+  std::vector<std::vector<uint32_t>> rows(layout_.groups.size());
+  for (uint32_t row = 0; row < frames.size(); ++row) {
+    const auto next = std::ranges::upper_bound(layout_.groups, layout_.slots[frames[row]], {},
+                                               &Layout::Group::begin);
+    rows[static_cast<size_t>(next - layout_.groups.begin()) - 1].push_back(row);
+  }
+  pass.run([&](size_t g, size_t part, const Pass::Arrays& arrays) {
+    for (const uint32_t row : rows[g]) {
+      const size_t i = layout_.slots[frames[row]] - layout_.groups[g].begin;
+      all[part].fired[row] = arrays.fired[i];
+      all[part].passed[row] = arrays.passed[i];
+      all[part].p[row] = arrays.p[i];
+    }
   });
+  work += 10 * frames.size() * (rules.size() + 1);
   return all;
 }
 
-void Scorer::calibrate(const Draft& draft) {
-  Pass pass(*this, draft, draft.order);
-  for (double& count : firings_) count = 0;
-  for (size_t g = 0; g < layout_.groups.size(); ++g) {
-    pass.run(g, true,
-             [&](const auto&, const Layout::Group& group, const std::vector<Pass::Arrays>& arrays) {
-               for (size_t r = 0; r < arrays.size(); ++r) {
-                 for (size_t i = 0; i < group.slots(); ++i) {
-                   if (layout_.used[group.begin + i])
-                     firings_[pass.rules[r].rule] += arrays[r].fired[i];
-                 }
-               }
-               return 0.0;
-             });
+std::vector<float> Scorer::importance(const Candidate& candidate) {
+  Pass pass(*this, candidate);
+  for (Pass::Part& part : pass.parts) part.weighed = true;
+  using Three = std::array<double, 3>;
+  const auto each_frame = [&](auto use) {
+    pass.run([&](size_t g, size_t part, const Pass::Arrays& own) {
+      const Layout::Group& group = layout_.groups[g];
+      for (size_t i = 0; i < group.slots(); ++i) {
+        if (!used_[group.begin + i]) continue;
+        use(g, part, layout_.frames[group.begin + i],
+            Three{own.fired[i], own.passed[i], own.fired[i] * own.q[i] + own.passed[i] * own.p[i]});
+      }
+    });
+  };
+  std::vector by_group(layout_.groups.size(), std::vector<Three>(pass.parts.size()));
+  each_frame([&](size_t g, size_t part, uint32_t, const Three& weights) {
+    for (size_t k = 0; k < 3; ++k) by_group[g][part][k] += weights[k];
+  });
+  std::vector<Three> totals(pass.parts.size());
+  for (size_t i = 0; i < 3 * totals.size(); ++i) {
+    double total = 1;
+    for (const std::vector<Three>& sums : by_group) total += sums[i / 3][i % 3];
+    totals[i / 3][i % 3] = 1 / total;
   }
-  switches_ = std::accumulate(firings_.begin(), firings_.end(), 0.0);
-  // More data pins a number down to more digits. The last term keeps out what is real but too
-  // slight to be worth reading and, on much data, what only the free run's luck would pay for.
-  const auto frames = static_cast<double>(values_.table().frames());
-  per_number_ = 0.5 * std::log(1 + switches_ / 10) +
-                1e-5 * (frames + (free_run_weight_ - 1) * std::max(frames - 25'000, 0.0));
+  std::vector<float> shares(frames(), 1.0F / static_cast<float>(frames()));
+  each_frame([&](size_t, size_t part, uint32_t frame, const Three& weights) {
+    shares[frame] += static_cast<float>(
+        std::inner_product(weights.begin(), weights.end(), totals[part].begin(), 0.0));
+  });
+  work += 4 * frames() * pass.parts.size();
+  return shares;
+}
+
+double Scorer::firings(const Candidate& candidate) {
+  Pass pass(*this, candidate);
+  for (Pass::Part& part : pass.parts) part.weighed = true;
+  std::vector<double> sums(layout_.groups.size());
+  pass.run([&](size_t g, size_t, const Pass::Arrays& own) {
+    for (size_t i = 0; i < layout_.groups[g].slots(); ++i)
+      sums[g] += used_[layout_.groups[g].begin + i] ? own.fired[i] : 0;
+  });
+  return std::accumulate(sums.begin(), sums.end(), 0.0);
 }
 
 }  // namespace pilot

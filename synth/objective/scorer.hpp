@@ -1,51 +1,58 @@
-// Scores whole drafts by their marginal likelihood: kernels give the rules' probabilities,
-// forward-backward gives each frame's weights, and kernels turn those into the exact gradient.
+// The objective of whole candidates. Kernels give the rules' probabilities, a pass over the chain
+// gives each frame's weights, and kernels turn those into the exact gradient.
 #pragma once
 
 #include <atomic>
 
 #include "synth/fit/minimize.hpp"
-#include "synth/objective/draft.hpp"
+#include "synth/objective/candidate.hpp"
 #include "synth/objective/layout.hpp"
-#include "synth/objective/price.hpp"
 
 namespace pilot {
 
-// By slot: how much the frame wants a rule to fire, and to pass.
-struct RuleWeights {
+// How much each of some frames wants a condition to fire and to pass, and its present probability.
+// Σ fired · log p + passed · log (1 - p) has the gradient of the fit.
+struct Weights {
   Floats fired;
   Floats passed;
-  Floats p;  // its present probability
+  Floats p;
+
+  // Where the condition is wrong, which is where a change can gain.
+  float surprise(size_t i) const { return fired[i] * (1 - p[i]) + passed[i] * p[i]; }
 };
 
 // Safe to share between threads.
 class Scorer {
  public:
-  Scorer(const Outline& outline, KernelCache& kernels, const Table& table,
-         std::vector<double> parameters, double free_run_weight);
+  // `switches` is how many the data holds.
+  Scorer(const Outline& outline, FeatureValues& values, KernelCache& kernels, Reading reading,
+         double switches, const Tuning& tuning);
 
   const Outline& outline() const { return outline_; }
-  const Layout& layout() const { return layout_; }
-  KernelCache& kernels() { return kernels_; }
+  const Tuning& tuning() const { return tuning_; }
   FeatureValues& values() { return values_; }
-  std::shared_ptr<const Floats> column(const Feature* feature);
-
-  // Fits the numbers in these sites, bar those tied to other sites', and scores the draft.
-  void fit(Draft& draft, std::span<const size_t> sites, const Effort& effort);
-  void fit_all(Draft& draft, const Effort& effort);
-
-  // For each rule that the site stands in. `doubt` mixes that much of a coin toss into the rules
-  // out of the same actions, so that the weights follow the outputs more than the present rules.
-  // With `free_run`, what the rules' own belief would gain counts too, though it is a noisy guide.
-  std::vector<RuleWeights> weights(const Draft& draft, size_t site, double doubt, bool free_run);
-
-  // Takes from a draft how often each rule fires, which sets step sizes and the price of a number.
-  void calibrate(const Draft& draft);
+  KernelCache& kernels() { return kernels_; }
+  Reading reading() const { return reading_; }
   double switches() const { return switches_; }
-  double firings(size_t rule) const { return firings_[rule]; }
+  // As modes: the effective number of runs of a label.
+  double runs() const { return layout_.runs; }
+  size_t frames() const { return layout_.slots.size(); }
 
-  // What the sites other than this one have said.
-  Codebook codebook(const Draft& draft, size_t without = SIZE_MAX, double* price = nullptr) const;
+  double length(const std::vector<Clause>& sites) const;
+  // Fits the numbers of the ties that are free, if any, and scores the candidate.
+  void fit(Candidate& candidate, const TieTest& is_free, const Effort& effort);
+  void fit_all(Candidate& candidate, const Effort& effort);
+  void score(Candidate& candidate) { fit(candidate, {}, {}); }
+
+  // For each set of rules, which have one condition: its weights on these frames. Each fires with
+  // at least the probability `doubt`, and passes too, or a wrong one would get no weight.
+  std::vector<Weights> weights(const Candidate& candidate,
+                               const std::vector<std::vector<size_t>>& rules,
+                               std::span<const uint32_t> frames, double doubt);
+  // By frame: its share in what the live rules fire on, pass on and get wrong.
+  std::vector<float> importance(const Candidate& candidate);
+  // How often the rules fire in all.
+  double firings(const Candidate& candidate);
 
   // A measure of time that does not depend on the machine: about nanoseconds of one core.
   std::atomic<uint64_t> work = 0;
@@ -53,15 +60,17 @@ class Scorer {
  private:
   class Pass;
 
+  std::shared_ptr<const Floats> column(const Feature* feature);
+
   const Outline& outline_;
+  FeatureValues& values_;
   KernelCache& kernels_;
-  FeatureValues values_;
+  Reading reading_;
+  double switches_;
+  Tuning tuning_;
   Layout layout_;
-  ColumnCache<Floats> columns_;
-  std::vector<double> firings_;  // by rule
-  double free_run_weight_;
-  double switches_ = 0;
-  double per_number_ = 1;
+  std::vector<bool> used_;  // by slot
+  Cache<const Feature*, Floats> columns_{40};
 };
 
 }  // namespace pilot

@@ -12,12 +12,13 @@ namespace {
 
 using Kind = Token::Kind;
 
-// A leaf's parameters. It is the sigmoid of slope · (x - threshold), or of `if_missing`.
-// An infinite x has only its sign, so that it pulls on no number.
-enum : size_t { Threshold, Steepness, IfMissing, Sign, per_leaf };
+// A leaf's parameters. It is the sigmoid of steepness · (x - threshold), or of `if_missing`. An
+// infinite x has only its sign, so that it pulls on no number. A factor is steepness · x, with x
+// kept between its last two parameters.
+enum : size_t { Threshold, Steepness, IfMissing, Sign, per_leaf, Low = IfMissing, High = Sign };
 constexpr float certain = 30;
 
-// A tree is spelt with `x` for a leaf, `&` and `|`.
+// A tree is spelt with `x` for a leaf, `y` for a factor, `&`, `|` and `*`.
 struct Branch {
   char connective = 0;
   std::vector<std::pair<std::string, std::vector<size_t>>> parts;
@@ -33,14 +34,32 @@ struct Branch {
   }
 };
 
+Term at_most(Term x, Term most) { return (x < most).pick(x, most); }
+
+// The probability of at least one event, at this log-hazard. A series keeps a small one's digits.
+Truth hazard_truth(Term log_hazard) {
+  const Term h = (-at_most(-at_most(log_hazard, log_hazard.constant(3.4)),
+                           log_hazard.constant(certain)))(Op::Exp);
+  const Term q = (-h)(Op::Exp);
+  return {(h < 0.2).pick(h * (1 - h * (0.5 - h * (1.0 / 6 - h / 24.0))), 1 - q).id, q.id};
+}
+
 Truth build(Graph& graph, const std::string& tree) {
-  std::vector<Truth> stack;
+  struct Part {
+    Term z;  // the log-odds or the log-hazard, where it has one
+    Truth truth;
+  };
+  std::vector<Part> stack;
   size_t leaves = 0;
   for (const char letter : tree) {
-    if (letter == '&' || letter == '|') {
-      const Truth second = stack.back();
+    if (letter != 'x' && letter != 'y') {
+      const Part second = stack.back();
       stack.pop_back();
-      stack.back() = (letter == '&' ? conjunction : disjunction)(graph, stack.back(), second);
+      auto& [z, truth] = stack.back();
+      if (letter == '*') z = z + second.z;
+      truth = letter == '*'
+                  ? hazard_truth(z)
+                  : (letter == '&' ? conjunction : disjunction)(graph, truth, second.truth);
       continue;
     }
     const size_t leaf = leaves++;
@@ -48,12 +67,17 @@ Truth build(Graph& graph, const std::string& tree) {
       return Term{&graph, graph.leaf(Op::Param, 1 + leaf * per_leaf + which)};
     };
     const Term x{&graph, graph.leaf(Op::Column, 2 + leaf)};
+    if (letter == 'y') {
+      const Term kept = at_most((x < parameter(Low)).pick(parameter(Low), x), parameter(High));
+      stack.push_back({parameter(Steepness) * x(Op::IsMissing).pick(0.0, kept)});
+      continue;
+    }
     const Term finite = x(Op::Abs) < farthest;
     const Term z = finite.pick(parameter(Steepness) * (finite.pick(x, 0.0) - parameter(Threshold)),
                                x(Op::IsMissing).pick(parameter(IfMissing), parameter(Sign) * x));
-    stack.push_back({z(Op::Sigmoid).id, (-z)(Op::Sigmoid).id});
+    stack.push_back({z, {z(Op::Sigmoid).id, (-z)(Op::Sigmoid).id}});
   }
-  return stack.back();
+  return stack.back().truth;
 }
 
 // The column of a predicate that has no feature.
@@ -80,7 +104,7 @@ KernelSource likelihood_source(const std::string& tree, size_t leaves) {
   };
   const NodeId total = (term(truth.p, 0) + term(truth.q, 1)).id;
   auto slopes = gradient(graph, std::array{Weighted{total, graph.constant(1)}}, Inputs::Finite);
-  source.sums = {total};
+  source.sums = {total, graph.leaf(Op::Column, 0)};
   for (size_t leaf = 0; leaf < leaves; ++leaf) {
     for (const size_t which : {Threshold, Steepness}) {
       source.sums.push_back(
@@ -98,9 +122,11 @@ struct Shape::Arguments {
 };
 
 Shape::Shape(KernelCache& cache, const Clause& condition) : cache_(cache) {
-  const auto leaf = [](const Token&, size_t place) { return Branch{0, {{"x", {place}}}}; };
+  const auto leaf = [](const Token& token, size_t place) {
+    return Branch{0, {{token.kind == Kind::Factor ? "y" : "x", {place}}}};
+  };
   const auto join = [](Kind kind, Branch a, Branch b) {
-    Branch both{kind == Kind::And ? '&' : '|'};
+    Branch both{kind == Kind::And ? '&' : kind == Kind::Or ? '|' : '*'};
     for (Branch* side : {&a, &b}) {
       if (side->connective == both.connective) {
         both.parts.insert(both.parts.end(), side->parts.begin(), side->parts.end());
@@ -123,20 +149,22 @@ void Shape::bind(const Clause& condition, Columns columns, size_t frames,
     const Token& token = condition[places_[leaf]];
     float* parameters = &arguments.parameters[1 + leaf * per_leaf];
     const double sign = token.above ? 1 : -1;
-    double threshold = token.kind == Kind::True    ? certain
-                       : token.kind == Kind::False ? -certain
-                                                   : token.threshold;
-    double steepness = token.feature == nullptr ? 1 : sign;
-    if (token.feature == nullptr) threshold = -threshold;
-    if (token.kind == Kind::Compare) {
-      threshold = std::clamp((threshold - token.feature->centre) / token.feature->spread, -farthest,
-                             farthest);
-      steepness = sign * token.feature->spread / token.width;
+    std::array<double, per_leaf> numbers{0, sign, token.when_missing ? certain : -certain, sign};
+    if (!token.is_test()) {
+      numbers[Threshold] = token.kind == Kind::True    ? -certain
+                           : token.kind == Kind::False ? certain
+                                                       : -token.location;
+    } else if (token.kind != Kind::Flag) {
+      const Summary& scale = token.feature->scale;
+      const auto standard = [&](double x) {
+        return std::clamp((x - scale.centre) / scale.spread, -farthest, farthest);
+      };
+      numbers[Threshold] = standard(token.location);
+      numbers[Steepness] = sign * scale.spread / token.width;
+      if (token.kind == Kind::Factor)
+        numbers = {0, token.location, standard(scale.low), standard(scale.high)};
     }
-    parameters[Threshold] = static_cast<float>(threshold);
-    parameters[Steepness] = static_cast<float>(steepness);
-    parameters[Sign] = static_cast<float>(sign);
-    parameters[IfMissing] = token.when_missing ? certain : -certain;
+    std::ranges::transform(numbers, parameters, [](double x) { return static_cast<float>(x); });
     arguments.columns[2 + leaf] = token.feature == nullptr ? zeros(frames) : columns[places_[leaf]];
   }
 }
@@ -164,15 +192,19 @@ double Shape::log_likelihood(const Clause& condition, Columns columns, size_t fr
   arguments.columns[0] = fired;
   arguments.columns[1] = passed;
   arguments.parameters[0] = floor;
-  std::array<double, 1 + 2 * most_leaves> sums;
+  std::array<double, 2 + 2 * most_leaves> sums;
   kernels_[1](
       {arguments.columns.data(), arguments.parameters.data(), frames, sums.data(), nullptr});
   for (size_t leaf = 0; leaf < places_.size(); ++leaf) {
     const Token& token = condition[places_[leaf]];
     const double steepness = arguments.parameters[1 + leaf * per_leaf + Steepness];
-    slopes[places_[leaf]] = {
-        sums[1 + 2 * leaf] / (token.kind == Kind::Compare ? token.feature->spread : -1),
-        -steepness * sums[2 + 2 * leaf]};
+    const double by_threshold = sums[2 + 2 * leaf];
+    const double by_steepness = sums[3 + 2 * leaf];
+    slopes[places_[leaf]] = {token.kind == Kind::Compare
+                                 ? by_threshold / token.feature->scale.spread
+                             : token.kind == Kind::Factor ? by_steepness
+                                                          : -by_threshold,
+                             -steepness * by_steepness, sums[1]};
   }
   return sums[0];
 }

@@ -1,5 +1,5 @@
-// The kernels that score conditions. Every predicate is a sigmoid of one column, so a condition's
-// shape is only its tree of and and or, and few shapes serve a whole search.
+// The kernels that score conditions. Columns and numbers are arguments, so a condition's shape is
+// only its tree of connectives, and few shapes serve a whole search.
 #pragma once
 
 #include <array>
@@ -12,8 +12,9 @@ namespace pilot {
 
 // How a condition's log-likelihood changes with one predicate's numbers.
 struct Slope {
-  double threshold = 0;
+  double location = 0;
   double log_width = 0;
+  double firings = 0;  // of the whole condition, which tells how firmly the numbers are held
 };
 
 // A condition's shape, with its kernels. Calls take a condition of this shape, and a standardized

@@ -1,24 +1,15 @@
-// Recombines comparisons that have already been fitted. With no numbers to fit a step costs one
-// pass over the data, so it can afford to walk through worse drafts to reach a better one.
+// Simulated annealing on the mutations that need no fit: they rearrange comparisons whose numbers
+// are known. A step costs one exact score, so it reaches what takes changes to several rules at
+// once.
 #pragma once
 
-#include "synth/search/proposer.hpp"
+#include "synth/search/beam.hpp"
 
 namespace pilot {
 
-// Comparisons that have served in some draft, the latest last.
-class Vocabulary {
- public:
-  void learn(std::span<const Clause> clauses);
-  const std::vector<Token>& tests() const { return tests_; }
-
- private:
-  std::vector<Token> tests_;
-};
-
-// The best draft on a walk of simulated annealing from `draft`, through the sites in `open`.
-// `rate` is about how often a rule fires.
-Draft anneal(const SearchContext& context, Draft draft, std::span<const size_t> open,
-             const Vocabulary& vocabulary, double rate, size_t steps, Random& random);
+// Changes only these sites, and draws on the comparisons of the candidate, their analogues, and
+// those in `others`. Leaves the best that it met or, if that is the start, where it ended.
+void anneal(const SearchContext& context, Candidate& candidate, const std::vector<size_t>& sites,
+            const Clause& others, double rate, Random& random);
 
 }  // namespace pilot

@@ -16,7 +16,7 @@ namespace {
 
 struct Option {
   Program program;
-  double price = 0;
+  double length = 0;
   double score = -infinity;
 };
 
@@ -37,11 +37,11 @@ std::vector<Expr> answers_with(const Site& site, const Feature& feature) {
 std::vector<Option> options_for(Lowering& lowering, const Site& site, const Table& table,
                                 size_t most, std::vector<double> values, size_t max_size) {
   std::vector<Option> options;
-  const auto offer = [&](const Expr& answer, double price) {
+  const auto offer = [&](const Expr& answer, double length) {
     try {
       Program program = parse_revision(lowering.model.program,
                                        fill(lowering.model, {.holes = {{site.key, answer}}}));
-      if (compile(program).size() <= max_size) options.push_back({std::move(program), price});
+      if (compile(program).size() <= max_size) options.push_back({std::move(program), length});
       return true;
     } catch (const UserError&) {
       return false;
@@ -49,9 +49,10 @@ std::vector<Option> options_for(Lowering& lowering, const Site& site, const Tabl
   };
   if (site.start) offer(*site.start, 0);
   FeaturePool pool(lowering, table, std::move(values));
-  for (const Feature* feature : base_sketches(pool, true, 2000)) {
+  for (const Feature* feature : base_sketches(pool, 10 * most, 10 * most)) {
     if (options.size() >= most) break;
-    for (const Expr& answer : answers_with(site, *feature)) offer(answer, feature->price);
+    if (pool.measure(*feature).spread == 0) continue;
+    for (const Expr& answer : answers_with(site, *feature)) offer(answer, feature->length);
   }
   if (options.empty())
     throw UserError(site.span,
@@ -82,7 +83,7 @@ Program fill_inner_holes(Program sketch, const Table& table, const Settings& set
       const Model trial = compile(options[i].program);
       const std::vector<double> values = first_fit(trial, sample, false, settings.interrupted);
       options[i].score =
-          Likelihood(trial, sample, impossible_switch).value(values) - options[i].price;
+          Likelihood(trial, sample, impossible_switch).value(values) - options[i].length;
       ++tally.candidates;
     });
     sketch = std::ranges::max_element(options, {}, &Option::score)->program;

@@ -7,18 +7,24 @@
 #include <numeric>
 
 #include "lang/check/statements.hpp"
-#include "runtime/infer/replay.hpp"
+#include "runtime/data/load.hpp"
 #include "runtime/metrics/figures.hpp"
 #include "synth/fit/fit.hpp"
 #include "synth/fit/start.hpp"
-#include "synth/objective/emission.hpp"
-#include "synth/search/translate.hpp"
+#include "synth/search/read.hpp"
 
 namespace pilot {
 namespace {
 
-double to_within(double value, double error) {
-  return roundest(value, [&](double round) { return std::fabs(round - value) <= error; });
+// Whether every step of the clock is within the factor by which `every` may be off.
+bool is_even(const Model& model, const Table& table, double step) {
+  const Series& clock = table.columns[*model.clock];
+  return std::ranges::all_of(table.episodes, [&](const Episode& episode) {
+    for (size_t t = episode.begin + 1; t < episode.end; ++t) {
+      if (!(std::fabs(std::log((clock[t] - clock[t - 1]) / step)) < std::log(1.5))) return false;
+    }
+    return true;
+  });
 }
 
 // The weights of `start`, where it has holes, as probabilities that add up to 1.
@@ -26,7 +32,7 @@ void normalize_start(const Model& model, std::vector<double>& values) {
   const std::vector<double> first = first_probabilities(model, values);
   for (size_t a = 0; a < first.size(); ++a) {
     const Node& node = model.graph[model.first[a]];
-    if (node.op == Op::Param) values[node.index()] = first[a];
+    if (node.op == Op::Param) values[node.index()] = round_within(first[a], 0.01 * first[a]);
   }
 }
 
@@ -56,110 +62,206 @@ std::vector<std::string> remarks(const Model& model, const NumberFit& fit) {
 
 }  // namespace
 
-Learner::Learner(const Program& sketch, const Table& part, const Settings& settings,
+Learner::Learner(const Program& sketch, const Table& table, const Settings& settings,
                  KernelCache& kernels)
-    : settings_(settings), kernels_(kernels), lowering_(check(sketch)) {
+    : table_(table), settings_(settings), kernels_(kernels), lowering_(check(sketch)) {
   const Model& model = lowering_->model;
+  const auto actions = static_cast<double>(model.actions.size());
+  const auto frames = static_cast<double>(table.frames());
+  const double unseen = settings.tuning.unseen_switches / (frames * std::max(actions - 1, 1.0));
+  style_.unseen = round_within(std::pow(10, std::floor(std::log10(unseen))), unseen / 100);
+  if (const auto step = median_step(model, table); step > 0) {
+    every_ = model.every.value_or(round_within(*step, 0.002 * *step));
+    if (is_even(model, table, *every_))
+      style_.step = *every_ * model.columns[*model.clock].unit.in(*Unit::try_parse("s"));
+  }
+
+  const LabelCounts labels(model, table);
+  values_.assign(model.parameters.size(), 0.05 / actions);
   if (has_numbers()) {
-    values = first_fit(model, part, true, settings.interrupted);
-  } else {
-    values.assign(model.parameters.size(), 0.05 / static_cast<double>(model.actions.size()));
+    Model occurring = model;
+    std::erase_if(occurring.rules, [&](const Rule& rule) {
+      return rule.skeleton.kind == Skeleton::Kind::Site && !labels.may_switch(rule.from, rule.to);
+    });
+    const std::optional<Table> part = working_part(table, settings.tuning.first_fit_frames());
+    values_ = first_fit(occurring, part ? *part : table, true, settings.interrupted);
   }
   // With no `??`, the features' columns may not even be loaded.
   static const Table nothing;
-  pool_ = std::make_unique<FeaturePool>(*lowering_, model.sites.empty() ? nothing : part, values);
+  pool_ = std::make_unique<FeaturePool>(*lowering_, model.sites.empty() ? nothing : table, values_,
+                                        settings.tuning);
   outline_ = std::make_unique<Outline>(model, *pool_);
-  draft.order.resize(model.rules.size());
-  std::iota(draft.order.begin(), draft.order.end(), 0);
+  candidate.priority.resize(model.actions.size());
+  std::iota(candidate.priority.begin(), candidate.priority.end(), 0);
   for (size_t site = 0; site < model.sites.size(); ++site)
-    draft.sites.push_back(first_condition(site));
+    candidate.sites.push_back(first_condition(site, labels));
 }
 
-Clause Learner::first_condition(size_t site) {
+Clause Learner::first_condition(size_t site, const LabelCounts& labels) {
   const Site hole = sketch().sites[site];
-  if (hole.start) return read_condition(*lowering_, *pool_, *hole.start);
+  const Token none = constant_token(false);
+  if (hole.start) {
+    const Clause start = read_condition(*lowering_, *pool_, *hole.start, style_.step);
+    // A chance that would not fire once in the data only kept its switch possible.
+    const bool unseen = start.size() == 1 && start[0].kind == Token::Kind::Chance &&
+                        start[0].location < -std::log(10.0 * static_cast<double>(table_.frames()));
+    if (unseen) return {none};
+    return outline_->allows(site, start) || count_of(start, Token::Kind::Factor) == 0
+               ? start
+               : Clause{test_token(pool_->adopt(*hole.start), true)};
+  }
+  const Token chance = chance_token(
+      std::max(values_[hole.parameter], 1 / (2.0 + static_cast<double>(table_.frames()))),
+      mix(site, 1));
   if (hole.kind == Site::Kind::Condition) {
-    return {outline_->rules_of(site).empty() ? constant_token(false)
-                                             : chance_token(values[hole.parameter])};
+    const bool occurs = std::ranges::any_of(outline_->rules_of(site), [&](size_t rule) {
+      return labels.may_switch(sketch().rules[rule].from, sketch().rules[rule].to);
+    });
+    return {occurs ? chance : none};
   }
   for (const Feature* feature : pool_->given()) {
     if (feature->is_flag() || !outline_->allows(site, feature)) continue;
+    const Summary& scale = feature->scale;
     const bool above = hole.kind == Site::Kind::Above;
-    const double width = 10 * feature->spread;
-    const double odds = chance_token(values[hole.parameter]).threshold;
-    return {test_token(feature, above, feature->centre + (above ? -odds : odds) * width, width)};
+    Token test =
+        test_token(feature, above, chance.tie, above ? scale.high : scale.low, scale.spread);
+    std::tie(test.least, test.most) = std::pair(scale.low, scale.high);
+    return {test};
   }
   throw UserError(hole.span, "there is no feature that varies in the data to put here");
 }
 
-std::unique_ptr<Scorer> Learner::scorer(const Table& table) const {
-  return std::make_unique<Scorer>(*outline_, kernels_, table, values, free_run_weight_);
+std::unique_ptr<Scorer> Learner::scorer(Reading how, const Tuning& tuning) {
+  return std::make_unique<Scorer>(*outline_, pool_->values(), kernels_, how, switches_, tuning);
 }
 
-void Learner::weigh_free_run(const Table& table) {
-  if (!sketch().evidence.empty()) return;
-  const Realized realized(*lowering_, *outline_, draft, values);
-  const auto value = [&](double weight) {
-    return Likelihood(realized.model, table, impossible_switch,
-                      free_run_costs(sketch(), table, weight))
-        .value(realized.values);
+void Learner::calibrate() {
+  const Tuning& tuning = settings_.tuning;
+  const Effort effort{2 * tuning.evaluations, tuning.tolerance, settings_.interrupted};
+  const Candidate start = candidate;
+  double best = -infinity;
+  const auto improves = [&](double noise) {
+    const std::unique_ptr<Scorer> own = scorer({.label_noise = noise}, tuning);
+    Candidate fitted = start;
+    own->fit_all(fitted, effort);
+    // A share of wrong labels is one more number to describe.
+    const double score = fitted.score() - (noise > 0 ? std::log1p(table_.frames()) : 0);
+    if (score <= best) return false;
+    std::tie(best, reading.label_noise, switches_) = std::tuple(score, noise, own->firings(fitted));
+    candidate = std::move(fitted);
+    return true;
   };
-  free_run_weight_ = free_run_weight(sketch(), table, value(0) - value(1));
+  // Every wrong label that stands alone is among the lone ones, as is every one-frame action.
+  const LabelCounts labels(sketch(), table_);
+  double noise = labels.lone / std::max(labels.labelled, 1.0);
+  while (noise * labels.labelled > 2 && noise < 0.25 && !settings_.interrupted() && improves(noise))
+    noise /= 2;
+  improves(0);
 }
 
-void Learner::refit(const Table& table, size_t evaluations) {
-  const Realized realized(*lowering_, *outline_, draft, values);
-  NumberFit fit(realized.model, table, realized.values, impossible_switch,
-                free_run_costs(sketch(), table, free_run_weight_));
-  fit.improve(
-      {evaluations, 0.05 + 1e-5 * static_cast<double>(table.frames()), settings_.interrupted});
-  realized.update(draft, fit.values);
-  std::copy_n(fit.values.begin(), values.size(), values.begin());
-}
-
-std::vector<std::string> Learner::finish(const Table& table) {
-  const bool searched = !sketch().sites.empty();
-  const Realized realized(*lowering_, *outline_, draft, values);
-  NumberFit fit(realized.model, table, realized.values, final_leak(table),
-                searched ? free_run_costs(sketch(), table, free_run_weight_) : Series());
-  const auto frames = static_cast<double>(table.frames());
-  const double passes = searched ? (has_numbers() ? 2e7 : 4e6) / frames : 1e8 / frames;
-  const Effort effort{static_cast<size_t>(std::clamp(passes, 8.0, searched ? 60.0 : 400.0)),
-                      (searched ? 1e-2 : 1e-4) + 1e-7 * frames, settings_.interrupted};
-  fit.improve(effort);
-  if (!searched) fit.release_widths(effort);
-  normalize_start(sketch(), fit.values);
-
-  // A found threshold may move within its uncertainty. A plain fit keeps its likelihood.
-  std::vector<double> allowances(fit.values.size(), 0.2);
-  std::fill_n(allowances.begin(), values.size(),
-              searched ? 0.02 : (0.003 + 1e-6 * frames) / static_cast<double>(values.size() + 1));
-  fit.shorten(allowances, settings_.interrupted);
-  realized.update(draft, fit.values);
-  std::copy_n(fit.values.begin(), values.size(), values.begin());
-  for (size_t i = 0; i < values.size(); ++i) {
-    if (!fit.likelihood.reads(i)) values[i] = to_within(values[i], 1e-3 * std::fabs(values[i]));
+// The sketch with the candidate's conditions in its rules.
+Model Learner::realized(const Candidate& of) {
+  Graph& graph = lowering_->model.graph;
+  const auto truth = [&](const auto& self, const Skeleton& part) -> Truth {
+    lowering_->spent = 0;
+    using Kind = Skeleton::Kind;
+    if (part.kind == Kind::Given) return part.given;
+    if (part.kind == Kind::Site)
+      return lowering_->lower(spelt(of.sites[part.site], {}), {}).truth();
+    const Truth first = self(self, part.parts[0]);
+    if (part.kind == Kind::Not) return negation(first);
+    const Truth second = self(self, part.parts[1]);
+    return (part.kind == Kind::And ? conjunction : disjunction)(graph, first, second);
+  };
+  std::vector<Rule> rules;
+  for (const size_t index : outline_->order(of)) {
+    Rule& rule = rules.emplace_back(sketch().rules[index]);
+    rule.fires = truth(truth, rule.skeleton);
   }
-  return remarks(realized.model, fit);
+  Model model = sketch();
+  model.rules = std::move(rules);
+  return model;
 }
 
-void Learner::round_roughly() {
-  for (Clause& condition : draft.sites) {
-    for (Token& token : condition) {
-      if (token.kind == Token::Kind::Chance) {
-        const double p = 1 / (1 + std::exp(-token.threshold));
-        token = chance_token(to_within(p, 0.02 * p * (1 - p)));
-      } else if (token.kind == Token::Kind::Compare) {
-        token.threshold = to_within(token.threshold, 0.03 * token.width);
-        token.width = to_within(token.width, 0.03 * token.width);
-      }
+Figures Learner::figures(const Candidate& of) {
+  const Model model = realized(of);
+  return pilot::figures(model, table_, replay(model, table_, values_));
+}
+
+void Learner::refit() {
+  if (!has_numbers() || settings_.interrupted()) return;
+  const Model model = realized(candidate);
+  const std::optional<Table> part = working_part(table_, 4 * settings_.tuning.first_fit_frames());
+  NumberFit fit(model, part ? *part : table_, values_, impossible_switch, reading.label_noise);
+  fit.improve({settings_.tuning.evaluations, settings_.tuning.tolerance * (1 + switches_ / 1000),
+               settings_.interrupted});
+  pool_->values().set_parameters(values_ = fit.values);
+}
+
+// The structure is chosen, so a width need no longer pay for its threshold's digits in full.
+void Learner::polish() {
+  Tuning tuning = settings_.tuning;
+  tuning.sharpness = tuning.final_sharpness;
+  Scorer last(*outline_, pool_->values(), kernels_, reading, switches_, tuning);
+  last.fit_all(candidate, {4 * tuning.evaluations, tuning.tolerance / 10, settings_.interrupted});
+  // Of the widths that the data cannot tell apart, a rule gets the one nearest to a plain
+  // threshold: down to half, while that loses no more than one standard error does.
+  std::set<Tie> done;
+  for (Token token : Hole().outside(candidate)) {
+    if (!done.insert(token.tie).second) continue;
+    const double least = candidate.fit - 0.5;
+    for (int step = 0; step < 3 && token.kind == Token::Kind::Compare; ++step) {
+      Candidate sharper = candidate;
+      token.width *= 0.8;
+      for (Clause& condition : sharper.sites) copy_numbers({token}, condition);
+      last.score(sharper);
+      if (sharper.fit < least) break;
+      candidate = std::move(sharper);
     }
   }
+  double reached = candidate.score();
+  round_numbers(candidate, style_, [&](Candidate& rounder) {
+    last.score(rounder);
+    if (!(rounder.score() > reached - 3 * tuning.tolerance)) return false;
+    reached = rounder.score();
+    return true;
+  });
+  rounded_ = true;
 }
 
-std::string Learner::text(bool open, std::optional<double> every) const {
-  Answers answers{.every = every};
-  std::vector<double> numbers = values;
+std::vector<std::string> Learner::finish() {
+  const bool searched = !sketch().sites.empty();
+  if (searched) {
+    if (!reading.modes) refit();
+    polish();
+  }
+  const Model model = realized(candidate);
+  NumberFit fit(model, table_, values_, searched ? impossible_switch : final_leak(table_),
+                reading.label_noise);
+  const auto frames = static_cast<double>(table_.frames());
+  const Effort effort{static_cast<size_t>(std::clamp((searched ? 4e6 : 1e8) / frames, 8.0, 400.0)),
+                      (searched ? 1e-2 : 1e-4) + 1e-7 * frames, settings_.interrupted};
+  if (has_numbers()) {
+    if (!reading.modes) fit.improve(effort);
+    if (!searched) fit.release_widths(effort);
+    normalize_start(sketch(), fit.values);
+    // A plain fit keeps its likelihood.
+    fit.shorten(searched ? settings_.tuning.tolerance / 10
+                         : (0.003 + 1e-6 * frames) / static_cast<double>(values_.size() + 1),
+                settings_.interrupted);
+  }
+  values_ = fit.values;
+  for (size_t i = 0; i < values_.size(); ++i) {
+    if (!fit.likelihood.reads(i))
+      values_[i] = round_within(values_[i], 1e-3 * std::fabs(values_[i]));
+  }
+  return remarks(model, fit);
+}
+
+std::string Learner::text(Candidate of, bool open) const {
+  if (!rounded_) round_numbers(of, style_);
+  Answers answers{.every = every_};
+  std::vector<double> numbers = values_;
   // Short weights are left alone while they add up nearly enough.
   double total = 0;
   for (const NodeId id : sketch().first) {
@@ -167,26 +269,37 @@ std::string Learner::text(bool open, std::optional<double> every) const {
     total += node.op == Op::Param ? numbers[node.index()] : node.value;
   }
   if (std::fabs(total - 1) > 0.015) normalize_start(sketch(), numbers);
+  std::vector<bool> stands_in(numbers.size());
+  for (const Site& site : sketch().sites) stands_in[site.parameter] = true;
   for (size_t i = 0; i < numbers.size(); ++i) {
-    if (std::ranges::count(sketch().sites, i, &Site::parameter) == 0)
-      answer_number(sketch(), i, numbers[i], open, answers);
+    if (!stands_in[i]) answer_number(sketch(), i, numbers[i], open, answers);
   }
-  answer_sites(*outline_, draft, open, answers);
+  answer_sites(*outline_, of, style_, open, answers);
   return fill(sketch(), answers);
 }
 
 size_t Learner::fitted_numbers(bool with_rules) const {
-  const Realized realized(*lowering_, *outline_, draft, values);
-  std::vector<NodeId> roots = realized.model.evidence;
-  for (const Rule& rule : realized.model.rules) {
-    if (with_rules) roots.push_back(rule.fires.p);
+  const Model& model = sketch();
+  std::vector<NodeId> roots = model.evidence;
+  std::map<Tie, size_t> found;
+  for (const size_t rule : with_rules ? outline_->order(candidate) : std::vector<size_t>()) {
+    roots.push_back(model.rules[rule].fires.p);
+    for (const Token& token : outline_->assemble(rule, candidate.sites))
+      found[token.tie] = token.tie == 0                                          ? 0
+                         : token.kind == Token::Kind::Compare && !token.balanced ? 2
+                                                                                 : 1;
   }
-  const Graph& graph = realized.model.graph;
-  const auto is_parameter = [&](NodeId id) { return graph[id].op == Op::Param; };
+  const auto is_parameter = [&](NodeId id) {
+    const Node& node = model.graph[id];
+    return node.op == Op::Param &&
+           std::ranges::count(model.sites, node.index(), &Site::parameter) == 0;
+  };
   // The start's weights add up to 1, so one of them is not free.
-  const auto weights = std::ranges::count_if(sketch().first, is_parameter);
-  return static_cast<size_t>(std::ranges::count_if(graph.needed(roots), is_parameter) +
-                             std::max<ptrdiff_t>(weights - 1, 0));
+  const auto weights = std::ranges::count_if(model.first, is_parameter);
+  auto count = static_cast<size_t>(std::ranges::count_if(model.graph.needed(roots), is_parameter) +
+                                   std::max<ptrdiff_t>(weights - 1, 0));
+  for (const auto& entry : found) count += entry.second;
+  return count;
 }
 
 }  // namespace pilot

@@ -4,50 +4,59 @@
 #include <memory>
 
 #include "lang/check/lowering.hpp"
+#include "runtime/metrics/figures.hpp"
+#include "synth/objective/emission.hpp"
 #include "synth/search/search.hpp"
+#include "synth/search/spell.hpp"
 
 namespace pilot {
 
 class Learner {
  public:
-  // Makes the first fit, on `part`, which is the table or a share of it.
-  Learner(const Program& sketch, const Table& part, const Settings& settings, KernelCache& kernels);
+  // Makes the first fit of the sketch's numbers.
+  Learner(const Program& sketch, const Table& table, const Settings& settings,
+          KernelCache& kernels);
 
   const Model& sketch() const { return lowering_->model; }
   FeaturePool& pool() { return *pool_; }
-  size_t size() const { return outline_->size_of(draft.sites); }
+  size_t size() const { return outline_->size_of(candidate.sites); }
   // Whether the sketch has numbers to fit besides what its `??` come to hold.
   bool has_numbers() const { return sketch().parameters.size() > sketch().sites.size(); }
 
-  // Scores drafts on a table, at the sketch's present numbers.
-  std::unique_ptr<Scorer> scorer(const Table& table) const;
+  // Scores candidates by a reading of the labels, at the sketch's present numbers.
+  std::unique_ptr<Scorer> scorer(Reading how, const Tuning& tuning);
+  // Fits the candidate with the share of wrong labels that serves it best, and counts its switches.
+  void calibrate();
+  Figures figures(const Candidate& of);
 
-  // Sets from the present draft how much its free run counts; see free_run_weight().
-  void weigh_free_run(const Table& table);
-
-  // Fits all the numbers together, in double precision.
-  void refit(const Table& table, size_t evaluations);
-  // The same for the last time, with short spellings. Gives remarks on the fit.
-  std::vector<std::string> finish(const Table& table);
-  // Short spellings without a look at the data.
-  void round_roughly();
+  // Fits the sketch's numbers to the candidate.
+  void refit();
+  // Fits all numbers for the last time, and gives them short spellings. Gives remarks on the fit.
+  std::vector<std::string> finish();
 
   // `open` gives a sketch that goes on from here, in place of a policy.
-  std::string text(bool open, std::optional<double> every) const;
+  std::string text(Candidate of, bool open) const;
   size_t fitted_numbers(bool with_rules) const;
 
-  Draft draft;
-  std::vector<double> values;  // of the sketch's parameters
+  Candidate candidate;
+  Reading reading;
 
  private:
-  Clause first_condition(size_t site);
+  Clause first_condition(size_t site, const LabelCounts& labels);
+  Model realized(const Candidate& of);
+  void polish();
 
+  const Table& table_;
   const Settings& settings_;
   KernelCache& kernels_;
   std::unique_ptr<Lowering> lowering_;
+  std::vector<double> values_;  // of the sketch's parameters
+  std::optional<double> every_;
+  Style style_;
   std::unique_ptr<FeaturePool> pool_;
   std::unique_ptr<Outline> outline_;
-  double free_run_weight_ = 1;
+  double switches_ = 0;
+  bool rounded_ = false;
 };
 
 }  // namespace pilot

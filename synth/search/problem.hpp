@@ -1,57 +1,38 @@
-// One hole's share of the likelihood, given the posterior: weighted frames on which it should fire
-// or pass. It is a lower bound on what a change gains, and far cheaper than the whole.
+// One hole's share of the fit, as in EM: weighted frames on which it should fire or pass. It is far
+// cheaper than the whole, and tells which mutants deserve an exact score.
 #pragma once
 
 #include <unordered_map>
 
-#include "synth/objective/scorer.hpp"
-#include "synth/random.hpp"
+#include "synth/search/panel.hpp"
 
 namespace pilot {
 
 // For one thread.
 class Problem {
  public:
-  // Keeps about `most_rows` frames, preferring those that the present rule gets wrong.
-  Problem(Scorer& scorer, const Draft& draft, size_t site, const std::vector<RuleWeights>& weights,
-          size_t most_rows, Random& random);
+  // The weights are those of the panel's frames. It keeps about `most` of them.
+  Problem(Scorer& scorer, Panel& panel, const Weights& weights, size_t most, Random& random);
 
-  size_t rows() const { return fired.size(); }
-  double switches() const { return switches_; }
-  // The least loss that any condition could have.
-  double entropy() const { return entropy_; }
-  const float* column(const Feature* feature);
+  const std::vector<uint32_t>& rows() const { return rows_; }  // of the panel
+  const Weights& weights() const { return weights_; }
 
-  // Fits the numbers that are not tied to `fixed`, and gives the loss.
-  double fit(Clause& condition, std::span<const Token> fixed);
+  // Fits the numbers that are free, and gives the loss.
+  double fit(Clause& condition, const TieTest& is_free);
 
-  // The weights that are left to the predicate at `place`, given the rest of the condition.
-  void weights_at(Clause condition, size_t place, Floats& to_fire, Floats& to_pass);
-
-  Floats fired;
-  Floats passed;
+  // The weights that are left to `part` inside a condition, which is `if_true` where the part holds
+  // and `if_false` where it does not.
+  Weights narrowed(const Clause& part, const Clause& if_true, const Clause& if_false);
 
  private:
-  struct Row {
-    uint32_t use;
-    uint32_t slot;
-  };
-  std::vector<Row> choose_rows(const std::vector<RuleWeights>& weights, size_t most_rows,
-                               Random& random);
-  void find_context(const Draft& draft, size_t site, const std::vector<Row>& rows);
-  Clause in_context(Clause condition) const;
   std::vector<const float*> columns(const Clause& condition);
   std::pair<Floats, Floats> probabilities(const Clause& condition);
 
   Scorer& scorer_;
-  std::vector<uint32_t> frames_;
-  std::optional<Sample> sample_;
+  Panel& panel_;
+  std::vector<uint32_t> rows_;
+  Weights weights_;
   std::unordered_map<const Feature*, Floats> columns_;
-  // Whatever the sketch puts round the hole comes to `floor or (hole and gate)`.
-  Feature floor_;
-  Feature gate_;
-  double switches_ = 0;
-  double entropy_ = 0;
 };
 
 }  // namespace pilot

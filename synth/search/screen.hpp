@@ -1,46 +1,54 @@
-// Looks through many features for the few whose threshold could serve at one place in a condition.
+// Looks through many features for those that could serve at one place in a condition.
 #pragma once
 
 #include "synth/search/problem.hpp"
 
 namespace pilot {
 
-inline constexpr size_t cut_count = 12;
-
 struct Hit {
-  Token predicate;
-  double merit = 0;  // the gain of a hard split, less a share of the feature's price
-  double rate = 0;   // how often it should fire where the predicate holds
+  const Feature* feature = nullptr;
+  float gain = 0;      // of a hard split, or of a trend by the score test
+  double cut = 0;      // a split's threshold, or a trend's slope for each unit of the feature
+  double scatter = 0;  // of the feature, on the rarer kind of frame
+  bool above = true;
+  bool when_missing = false;
+  float inside = 0;  // the rate of firing where the split holds
+  float outside = 0;
 };
 
 // Nothing is sorted: the thresholds that are tried are a feature's values on a dozen frames of the
 // rarer kind, for that is where a useful threshold lies.
 class Screen {
  public:
-  Screen(Problem& problem, KernelCache& kernels, const Clause& condition, size_t place);
+  // The weights are those of the problem's rows.
+  Screen(Scorer& scorer, const Problem& problem, const Weights& weights, Random& random);
 
-  // What a perfect split would gain.
+  // What a perfect predicate would gain over a chance.
   double ceiling() const { return ceiling_; }
-  // The best of those with any merit. With `by_price`, it stops at features too dear to win.
-  std::vector<Hit> best(std::span<const Feature* const> features, const Codebook& book,
-                        size_t count, bool by_price = false);
+  double rate() const { return all_fired_ / (all_fired_ + all_passed_ + 1e-9); }
 
-  size_t screened = 0;
+  // For each feature of the shelf.
+  std::vector<Hit> splits(const Shelf& shelf) const;
+  std::vector<Hit> trends(const Shelf& shelf) const;
+
+  static constexpr size_t cuts = 12;
+
+  struct Rows {
+    std::vector<uint32_t> places;  // in the panel
+    std::vector<uint32_t> counts;  // firing in the high half and passing in the low, as shares
+    uint32_t total = 0;
+    std::vector<float> residuals;  // firing, less what the present probability expects
+    std::vector<float> variances;
+    std::array<uint32_t, cuts> exemplars{};
+  };
 
  private:
-  // Nothing unless it gains more than `least`.
-  std::optional<Hit> split(const Feature* feature, double least);
-
-  Problem& problem_;
-  Kernel count_;
+  Scorer& scorer_;
   Kernel judge_;
-  Floats fired_;
-  Floats passed_;
+  Rows rows_;
   double all_fired_ = 0;
   double all_passed_ = 0;
-  double unsplit_ = 0;
   double ceiling_ = 0;
-  std::array<uint32_t, cut_count> exemplars_{};
 };
 
 }  // namespace pilot

@@ -4,327 +4,419 @@
 #include <cmath>
 
 #include "runtime/eval/parallel.hpp"
-
+#include "synth/objective/emission.hpp"
+#include "synth/search/analogy.hpp"
+#include "synth/search/anneal.hpp"
 #include "synth/search/mutations.hpp"
 
 namespace pilot {
 namespace {
 
-// A shaken draft that falls further behind than this many nats is given up.
-constexpr double hopeless = 12;
-constexpr double near_miss = 4;
+// A trial starts from the best as it was this many trials before, on any number of threads.
+constexpr size_t trials_at_once = 6;
 
-std::vector<const Feature*> features_in(const Draft& draft, std::span<const size_t> sites) {
-  std::vector<const Feature*> features;
-  for (const size_t site : sites) {
-    for (const Token& token : draft.sites[site]) {
-      if (token.feature != nullptr) features.push_back(token.feature);
-    }
-  }
-  return features;
+bool has(const std::vector<size_t>& sites, size_t site) {
+  return std::ranges::count(sites, site) > 0;
+}
+
+TieTest all_but(Clause fixed) {
+  return [fixed = std::move(fixed)](Tie tie) {
+    return std::ranges::count(fixed, tie, &Token::tie) == 0;
+  };
 }
 
 }  // namespace
 
-Search::Search(SearchContext context, std::function<void(const Draft&)> on_round)
+Search::Search(SearchContext context, Features sketches,
+               std::function<void(const Candidate&)> on_round)
     : context_(context),
       scorer_(context.scorer),
+      tuning_(scorer_.tuning()),
       model_(scorer_.outline().model()),
-      on_round_(std::move(on_round)) {
-  open_ = sites_where([](const Rule&) { return true; });
-  const auto pairs = static_cast<double>(std::max<size_t>(model_.actions.size() - 1, 1));
-  rate_ = std::min(0.2, (scorer_.switches() + 1) /
-                            static_cast<double>(scorer_.values().table().frames())) /
-          pairs;
+      sketches_(std::move(sketches)),
+      on_round_(std::move(on_round)),
+      random_(mix(context.settings.seed, context.tally.candidates)),
+      targets_(model_.actions.size()) {
+  const LabelCounts labels(model_, scorer_.values().table());
+  for (size_t site = 0; site < model_.sites.size(); ++site) {
+    const std::vector<size_t>& rules = scorer_.outline().rules_of(site);
+    const bool occurs = std::ranges::any_of(rules, [&](size_t rule) {
+      return labels.may_switch(model_.rules[rule].from, model_.rules[rule].to);
+    });
+    if (occurs) open_.push_back(site);
+    if (rules.size() == 1 && (occurs || model_.actions.size() <= tuning_.sources + 1))
+      targets_[rule_of(site).to].push_back(site);
+  }
+  const double pairs = static_cast<double>(open_.size()) / static_cast<double>(targets_.size());
+  rate_ = std::min(0.2, (scorer_.switches() + 1) / static_cast<double>(scorer_.frames())) /
+          std::max(pairs, 1.0);
 }
 
-std::vector<size_t> Search::sites_where(const std::function<bool(const Rule&)>& test) const {
-  std::vector<size_t> sites;
+const Rule& Search::rule_of(size_t site) const {
+  return model_.rules[scorer_.outline().rules_of(site)[0]];
+}
+
+Search::Sites Search::sites_where(const std::function<bool(size_t)>& test) const {
+  Sites sites;
   for (size_t site = 0; site < model_.sites.size(); ++site) {
-    const auto passes = [&](size_t rule) { return test(model_.rules[rule]); };
-    if (std::ranges::any_of(scorer_.outline().rules_of(site), passes)) sites.push_back(site);
+    if (!scorer_.outline().rules_of(site).empty() && test(site)) sites.push_back(site);
   }
   return sites;
 }
 
-Effort Search::effort(size_t evaluations) const {
-  const double frames = static_cast<double>(scorer_.values().table().frames());
-  return {evaluations, 0.02 + 2e-6 * frames, context_.settings.interrupted};
+bool Search::is_active(const Candidate& candidate, size_t site) const {
+  return !is_constant(candidate.sites[site], false) || std::ranges::binary_search(open_, site);
 }
 
-double Search::margin() const { return hopeless + 0.02 * scorer_.switches(); }
-
-Brief Search::brief(Reach reach, Random& random) const {
-  // An exact score costs a pass over the data, so the more data, the fewer get one.
-  const double frames = static_cast<double>(scorer_.values().table().frames());
-  const auto shortlist = static_cast<size_t>(std::clamp(700 / std::sqrt(frames), 3.0, 10.0));
-  const bool borrows = frames < little_data;
-  const double doubt = rate_ * random.pick(std::array{0.0, 0.1, 1.0});
-  const bool far = reach == Reach::Far;
-  return {.doubt = doubt,
-          .free_run = random.uniform() < 0.3,
-          .sketches = far ? SIZE_MAX : 300,
-          .expansions = far ? 4U : 2U,
-          .shortlist = shortlist,
-          .borrows = borrows};
+bool Search::fits_size(const Candidate& candidate) const {
+  const size_t most = context_.settings.max_size;
+  return most == SIZE_MAX || scorer_.outline().size_of(candidate.sites) <= most;
 }
 
-bool Search::improve(Draft& draft, size_t site, Brief brief, Random& random) const {
-  if (context_.settings.interrupted()) return false;
-  // A rule that never fires gets no weight, and so could never begin to.
-  if (is_constant(draft.sites[site], false)) {
-    brief.doubt = std::max(brief.doubt, 0.1 * rate_);
-    move_to_an_end(draft, scorer_.outline().rules_of(site)[0], random);
-  }
-  std::vector<Candidate> candidates = propose(context_, draft, site, brief, random);
-  std::erase_if(candidates, [&](const Candidate& c) { return c.condition == draft.sites[site]; });
-  std::vector<Draft> trials(candidates.size(), draft);
-  parallel_for(trials.size(), [&](size_t i) {
-    trials[i].sites[site] = candidates[i].condition;
-    if (!context_.settings.interrupted())
-      scorer_.fit(trials[i], std::array{site}, effort(12 + 3 * candidates[i].condition.size()));
-  });
+Effort Search::effort() const {
+  return {tuning_.evaluations, tuning_.tolerance * (1 + scorer_.switches() / 1000),
+          context_.settings.interrupted};
+}
 
-  // While a feature is on offer or banned, the score is bent to match.
-  const auto merit = [&](const Draft& d) {
-    if (brief.banned != nullptr &&
-        std::ranges::count(d.sites[site], brief.banned, &Token::feature) > 0)
-      return -infinity;
-    if (brief.offered == nullptr || std::ranges::count(features_in(d, open_), brief.offered) == 0)
-      return d.score;
-    return d.score + 0.7 * brief.offered->price;
+void Search::draw_panel(const Candidate& candidate) {
+  if (panel_ && panel_->rows() == scorer_.frames()) return;
+  panel_.reset();
+  panel_ = std::make_unique<Panel>(scorer_, context_.pool, sketches_, candidate,
+                                   context_.settings.interrupted, random_);
+}
+
+// Those that hold any of the sites: all the rules into an action, each set of rules that share a
+// condition, each rule alone, and each comparison that different conditions share.
+std::vector<Hole> Search::holes(const Candidate& candidate, const Sites& sites, bool by_target,
+                                Random& random) const {
+  std::vector<Hole> all;
+  const auto add = [&](Hole hole) {
+    const auto same = [&](const Hole& other) {
+      return hole.comparison ? other.holds(*hole.comparison)
+                             : !other.comparison && other.sites == hole.sites;
+    };
+    if (std::ranges::none_of(all, same)) all.push_back(std::move(hole));
   };
-  for (const Draft& trial : trials) {
-    if (brief.near_misses != nullptr && trial.score > draft.score - near_miss)
-      brief.near_misses->push_back(trial.sites[site]);
+  Sites order = sites;
+  random.shuffle(order);
+  for (const size_t site : order) {
+    const Sites& siblings = targets_[rule_of(site).to];
+    if (by_target && siblings.size() > 1 && has(siblings, site)) add({siblings});
   }
-  const auto best = std::ranges::max_element(trials, {}, merit);
-  if (best == trials.end() || !(merit(*best) > merit(draft) + worthwhile)) return false;
-  const bool changed = structure_of(best->sites[site]) != structure_of(draft.sites[site]);
-  for (size_t m = 0; m < mutation_names.size(); ++m) {
-    context_.tally.accepted[m] += candidates[static_cast<size_t>(best - trials.begin())].lineage[m];
-  }
-  draft = std::move(*best);
-  return changed;
-}
-
-bool Search::sweep(Draft& draft, std::vector<size_t> sites, const Brief& brief,
-                   Random& random) const {
-  // Busy rules tend to go first: they can pay for a feature that the others then use.
-  std::vector<double> turn(model_.sites.size());
-  for (const size_t site : sites) {
-    turn[site] =
-        (1 + scorer_.firings(scorer_.outline().rules_of(site)[0])) * std::exp(2 * random.uniform());
-  }
-  std::ranges::sort(sites, std::greater(), [&](size_t site) { return turn[site]; });
-  bool changed = false;
-  for (const size_t site : sites) changed = improve(draft, site, brief, random) || changed;
-  scorer_.fit_all(draft, effort(40));
-  tidy(draft);
-  blunt(draft);
-  return changed;
-}
-
-// A predicate that has come to do nothing may never reach a shortlist, so each is tried exactly.
-void Search::tidy(Draft& draft) const {
-  for (const size_t site : open_) {
-    for (size_t place = draft.sites[site].size();
-         place-- > 0 && !context_.settings.interrupted();) {
-      const Clause& clause = draft.sites[site];
-      if (place >= clause.size() ||
-          (!clause[place].is_test() && clause[place].kind != Token::Kind::Chance))
-        continue;
-      Draft trial = draft;
-      trial.sites[site] = remove_predicate(clause, place);
-      if (!context_.settings.mutations[RemovePredicate] ||
-          !scorer_.outline().allows(site, trial.sites[site]))
-        continue;
-      scorer_.fit(trial, {}, {});
-      ++context_.tally.tried[RemovePredicate];
-      if (!(trial.score > draft.score)) continue;
-      ++context_.tally.accepted[RemovePredicate];
-      draft = std::move(trial);
+  for (const size_t site : order) {
+    const Clause& condition = candidate.sites[site];
+    if (!is_constant(condition, false)) {
+      add({sites_where([&](size_t other) {
+        return candidate.sites[other] == condition && rule_of(other).to == rule_of(site).to;
+      })});
     }
+    if (is_active(candidate, site)) add({{site}});
   }
-}
-
-// A fit can overshoot to a width so small that no frame is left on the slope to pull it back.
-void Search::blunt(Draft& draft) const {
-  for (const size_t site : open_) {
-    for (size_t place = 0; place < draft.sites[site].size();) {
-      const Token sharp = draft.sites[site][place++];
-      if (sharp.kind != Token::Kind::Compare || sharp.width > 1e-3 * sharp.feature->spread)
-        continue;
-      Draft trial = draft;
-      for (Clause& clause : trial.sites) {
-        for (Token& token : clause) token.width *= token.tied_to(sharp) ? 10 : 1;
-      }
-      scorer_.fit(trial, {}, {});
-      if (!(trial.score > draft.score)) continue;
-      draft = std::move(trial);
-      --place;
-    }
-  }
-}
-
-Draft Search::climb(Draft draft, size_t passes) {
-  Random random(mix(context_.settings.seed, ++rounds_));
-  climb(draft, passes, random, on_round_);
-  return draft;
-}
-
-void Search::climb(Draft& draft, size_t passes, Random& random,
-                   const std::function<void(const Draft&)>& on_pass) const {
-  scorer_.fit_all(draft, effort(30));
-  for (bool changed = true; changed && passes > 0; --passes) {
-    Brief far = brief(Reach::Far, random);
-    far.doubt = 0;
-    far.free_run = false;
-    changed = sweep(draft, open_, far, random);
-    on_pass(draft);
-  }
-}
-
-void Search::loosen(Draft& draft, std::span<const size_t> sites) const {
-  for (const size_t site : sites) {
-    const Clause chance{chance_token(rate_)};
-    if (scorer_.outline().allows(site, chance) && context_.settings.mutations[Reset])
-      draft.sites[site] = chance;
-  }
-  scorer_.fit(draft, sites, effort(12));
-}
-
-void Search::reorder(Draft& draft, size_t from, Random& random) const {
-  for (std::vector<size_t> rules : scorer_.outline().reorderable()) {
-    if (model_.rules[rules[0]].from != from) continue;
-    // They stand side by side, in the places of their own indices.
-    const size_t first = rules[0];
-    random.shuffle(rules);
-    std::ranges::copy(rules, draft.order.begin() + static_cast<ptrdiff_t>(first));
-  }
-}
-
-void Search::move_to_an_end(Draft& draft, size_t rule, Random& random) const {
-  for (const std::vector<size_t>& rules : scorer_.outline().reorderable()) {
-    if (std::ranges::count(rules, rule) == 0) continue;
-    const bool first = random.below(2) == 0;
-    std::ranges::stable_partition(std::span(draft.order).subspan(rules[0], rules.size()),
-                                  [&](size_t other) { return (other == rule) == first; });
-  }
-}
-
-Draft Search::shaken(Draft draft, bool restart, std::vector<Clause>& near_misses,
-                     Random& random) const {
-  const double standard = draft.score;
-  const std::vector<const Feature*> features = features_in(draft, open_);
-  const Rule& chosen = model_.rules[scorer_.outline().rules_of(random.pick(open_))[0]];
-  const auto siblings = sites_where([&](const Rule& rule) { return rule.from == chosen.from; });
-  Brief first = brief(random.below(3) == 0 || restart ? Reach::Far : Reach::Near, random);
-  std::vector<size_t> sites = siblings;
-
-  enum Shake { Source, Target, Order, Ban, Offer, Drop, Restart };
-  auto shake = restart ? Restart
-                       : random.pick(std::array{Source, Source, Target, Order, Ban, Ban, Offer,
-                                                Drop, Drop, Drop});
-  if (features.empty() && (shake == Ban || shake == Offer || shake == Drop)) shake = Source;
-  switch (shake) {
-    case Restart:
-      sites = open_;
-      for (size_t from = 0; from < model_.actions.size(); ++from) reorder(draft, from, random);
-      loosen(draft, sites);
-      break;
-    case Source:
-      reorder(draft, chosen.from, random);
-      loosen(draft, sites);
-      break;
-    case Target:
-      sites = sites_where([&](const Rule& rule) { return rule.to == chosen.to; });
-      loosen(draft, sites);
-      break;
-    case Order:
-      reorder(draft, chosen.from, random);
-      scorer_.fit(draft, sites, effort(20));
-      break;
-    case Ban:
-    case Offer: {
-      const Feature* feature = random.pick(features);
-      sites = open_;
-      std::erase_if(sites, [&](size_t s) {
-        return std::ranges::count(draft.sites[s], feature, &Token::feature) == 0;
+  for (const size_t site : order) {
+    for (const Token& token : candidate.sites[site]) {
+      if (token.kind != Token::Kind::Compare) continue;
+      Hole shared{.comparison = token};
+      shared.sites = sites_where([&](size_t other) {
+        return std::ranges::any_of(candidate.sites[other],
+                                   [&](const Token& t) { return shared.holds(t); });
       });
-      first.banned = feature;
-      if (shake == Ban) {
-        if (random.below(2) == 0) loosen(draft, sites);
-        break;
-      }
-      // The best stand-in for a feature is offered to every rule at once.
-      const size_t site = random.pick(sites);
-      std::vector<const Feature*> rivals;
-      for (const Candidate& candidate : propose(context_, draft, site, first, random)) {
-        for (const Token& token : candidate.condition) {
-          if (token.feature != nullptr && std::ranges::count(features, token.feature) == 0)
-            rivals.push_back(token.feature);
-        }
-      }
-      first = brief(Reach::Near, random);
-      if (!rivals.empty()) first.offered = random.pick(rivals);
-      sites = open_;
-      std::erase_if(sites, [&](size_t s) { return size_of(draft.sites[s]) == 0; });
-      break;
-    }
-    case Drop: {
-      // Whatever the predicate did, the other rules must now find a way to do.
-      sites = open_;
-      std::erase_if(sites, [&](size_t s) { return size_of(draft.sites[s]) == 0; });
-      const size_t site = random.pick(sites);
-      const Rule& rule = model_.rules[scorer_.outline().rules_of(site)[0]];
-      const Clause shorter = remove_predicate(
-          draft.sites[site], part_begin(draft.sites[site], random.below(draft.sites[site].size())));
-      if (scorer_.outline().allows(site, shorter) && context_.settings.mutations[RemovePredicate])
-        draft.sites[site] = shorter;
-      sites = sites_where([&](const Rule& other) { return other.to == rule.to; });
-      std::erase_if(sites, [&](size_t s) { return s == site || size_of(draft.sites[s]) > 0; });
-      loosen(draft, sites);
-      sites = open_;
-      std::erase(sites, site);
-      break;
+      if (Hole{shared.sites}.contents(candidate).size() > 1) add(std::move(shared));
     }
   }
-  first.near_misses = &near_misses;
-  sweep(draft, sites, first, random);
-
-  for (int pass = 0; pass < 2 && (restart || draft.score > standard - margin()); ++pass) {
-    Brief next = brief(Reach::Near, random);
-    next.near_misses = &near_misses;
-    if (!sweep(draft, sites, next, random)) break;
-  }
-
-  return draft;
+  return all;
 }
 
-std::optional<Draft> pruned(Scorer& scorer, const Draft& draft) {
-  std::vector<std::pair<size_t, Draft>> trials;
-  for (size_t site = 0; site < draft.sites.size(); ++site) {
-    const Clause& condition = draft.sites[site];
-    for (size_t place = 0; place < condition.size(); ++place) {
+bool Search::improve(Candidate& candidate, const Hole& hole, const Brief& brief,
+                     Random& random) const {
+  if (context_.settings.interrupted() || hole.contents(candidate).empty()) return false;
+  const double doubt = rate_ * tuning_.doubt;
+  const std::vector<Mutant> mutants =
+      propose(context_, *panel_, candidate, hole,
+              hole.weights(scorer_, *panel_, candidate, doubt, random), brief.tabu, random);
+  const TieTest is_free = all_but(hole.outside(candidate));
+  std::vector<Candidate> rivals(mutants.size(), candidate);
+  for (size_t i = 0; i < rivals.size(); ++i)
+    hole.fill(candidate, mutants[i].condition, rivals[i].sites);
+  // A fit takes many passes over the data, so the more data, the fewer of the best get one.
+  const double share = static_cast<double>(panel_->rows()) / static_cast<double>(scorer_.frames());
+  const auto fitted = static_cast<size_t>(
+      std::max(1.0, std::round(static_cast<double>(tuning_.shortlist) * std::pow(share, 0.25))));
+  const uint64_t salt = random.next();
+  double least = -infinity;
+  if (fitted < rivals.size()) {
+    Series scores(rivals.size());
+    parallel_for(rivals.size(), [&](size_t i) {
+      scorer_.score(rivals[i]);
+      scores[i] = rivals[i].score();
+    });
+    std::ranges::sort(scores, std::greater());
+    least = scores[fitted - 1];
+  }
+  parallel_for(rivals.size(), [&](size_t i) {
+    if (rivals[i].score() < least) return;
+    scorer_.fit(rivals[i], is_free, effort());
+    auto wider = by_analogy(context_, *panel_, rivals[i], candidate.sites[hole.sites[0]],
+                            rivals[i].sites[hole.sites[0]], salt);
+    if (!wider || !fits_size(*wider)) return;
+    scorer_.fit_all(*wider, effort());
+    if (wider->score() > rivals[i].score()) rivals[i] = std::move(*wider);
+  });
+  const auto best = std::ranges::max_element(rivals, {}, &Candidate::score);
+  if (best == rivals.end() || !(best->score() > candidate.score() + effort().tolerance))
+    return false;
+  for (size_t m = 0; m < mutation_names.size(); ++m)
+    context_.tally.accepted[m] += mutants[static_cast<size_t>(best - rivals.begin())].lineage[m];
+  const bool changed = std::ranges::any_of(hole.sites, [&](size_t site) {
+    return structure_of(best->sites[site]) != structure_of(candidate.sites[site]);
+  });
+  candidate = std::move(*best);
+  return changed;
+}
+
+// A hole's weights make its rules fire a little, so they never tell that a chance does nothing.
+void Search::drop_idle_chances(Candidate& candidate, const Sites& sites) const {
+  for (const size_t site : context_.settings.mutations[RemovePredicate] ? sites : Sites()) {
+    if (count_of(candidate.sites[site], Token::Kind::Chance) == 0) continue;
+    const Hole hole{
+        sites_where([&](size_t other) { return candidate.sites[other] == candidate.sites[site]; })};
+    for (size_t place = 0; place < candidate.sites[site].size() && hole.sites[0] == site; ++place) {
+      if (candidate.sites[site][place].kind != Token::Kind::Chance) continue;
+      const Clause shorter = remove_predicate(candidate.sites[site], place);
+      if (!is_well_formed(shorter) || !scorer_.outline().allows(site, shorter)) continue;
+      Candidate rival = candidate;
+      hole.fill(candidate, shorter, rival.sites);
+      scorer_.score(rival);
+      ++context_.tally.tried[RemovePredicate];
+      if (rival.score() <= candidate.score()) continue;
+      ++context_.tally.accepted[RemovePredicate];
+      candidate = std::move(rival);
+    }
+  }
+}
+
+// Gives the sites that are worth another look: those out of the actions whose rules have changed.
+Search::Sites Search::sweep(Candidate& candidate, const Sites& sites, const Brief& brief,
+                            Random& random) const {
+  std::vector<bool> changed(model_.actions.size());
+  const std::vector<Hole> all = holes(candidate, sites, brief.by_target, random);
+  for (size_t next = 0; next < all.size();) {
+    // Most holes stay as they are, so the one after is tried meanwhile, as if this one will.
+    std::vector<Candidate> outcomes(std::min(brief.at_once, all.size() - next), candidate);
+    std::vector<char> has_changed(outcomes.size());
+    const uint64_t stream = random.next();
+    parallel_for(outcomes.size(), [&](size_t i) {
+      Random own(mix(stream, i));
+      has_changed[i] = improve(outcomes[i], all[next + i], brief, own) ? 1 : 0;
+    });
+    bool stale = false;
+    for (size_t i = 0; i < outcomes.size() && !(stale && has_changed[i] != 0); ++i, ++next) {
+      if (stale) continue;
+      if (has_changed[i] != 0 || outcomes[i].score() > candidate.score())
+        candidate = std::move(outcomes[i]);
+      stale = has_changed[i] != 0;
+      for (const size_t site : stale ? all[next].sites : Sites())
+        changed[rule_of(site).from] = true;
+    }
+  }
+  Effort longer = effort();
+  longer.evaluations *= 2;
+  Candidate refitted = candidate;
+  scorer_.fit_all(refitted, longer);
+  if (refitted.score() > candidate.score()) candidate = std::move(refitted);
+  drop_idle_chances(candidate, sites);
+  return sites_where(
+      [&](size_t site) { return changed[rule_of(site).from] && is_active(candidate, site); });
+}
+
+void Search::climb(Candidate& candidate) {
+  scorer_.fit_all(candidate, effort());
+  Sites sites = sites_where([&](size_t site) { return is_active(candidate, site); });
+  while (!sites.empty() && !context_.settings.interrupted()) {
+    draw_panel(candidate);
+    const double before = candidate.score();
+    sites =
+        sweep(candidate, sites, {.at_once = panel_->rows() < scorer_.frames() ? 1U : 2U}, random_);
+    on_round_(candidate);
+    if (candidate.score() < before + 20 * effort().tolerance) break;
+  }
+}
+
+// Modes start from one chance for each target, and switches from one for each pair.
+void Search::reset(Candidate& candidate, const Sites& sites, double rate, Random& random) const {
+  if (!context_.settings.mutations[Reset]) return;
+  const uint64_t salt = random.next();
+  for (const size_t site : sites) {
+    const size_t target = rule_of(site).to;
+    const bool shares = scorer_.reading().modes && has(targets_[target], site);
+    const Clause plain{shares             ? chance_token(rate, mix(salt, target))
+                       : has(open_, site) ? chance_token(rate, random.next())
+                                          : constant_token(false)};
+    if (!scorer_.outline().allows(site, plain) || plain == candidate.sites[site]) continue;
+    candidate.sites[site] = plain;
+    ++context_.tally.tried[Reset];
+  }
+  scorer_.fit(candidate, all_but(Hole{sites}.outside(candidate)), effort());
+}
+
+// With a short memory, each frame's weights tell of its own label.
+void Search::restart(Candidate& candidate) {
+  reset(candidate, sites_where([](size_t) { return true; }), std::max(rate_, 0.03), random_);
+}
+
+// Resets the rules that have a source, a target or a feature in common with a random one, or all
+// rules, and puts a target elsewhere in the order.
+void Search::reset_and_climb(Candidate& candidate, bool all, Random& random) const {
+  enum Scope { Source, Target, SameFeature };
+  const double hopeless = candidate.score() - 2 * tuning_.temperature;
+  const size_t chosen = random.pick(open_);
+  const Feature* feature = all ? nullptr : random.pick(candidate.sites[chosen]).feature;
+  const auto scope = static_cast<Scope>(random.below(feature != nullptr ? 3 : 2));
+  Sites sites = sites_where([&](size_t site) {
+    if (!is_active(candidate, site) || all) return is_active(candidate, site);
+    return scope == Source ? rule_of(site).from == rule_of(chosen).from
+           : scope == Target
+               ? rule_of(site).to == rule_of(chosen).to
+               : std::ranges::count(candidate.sites[site], feature, &Token::feature) > 0;
+  });
+  std::vector<size_t>& priority = candidate.priority;
+  if (all) random.shuffle(priority);
+  if (scope != SameFeature) {
+    std::erase(priority, rule_of(chosen).to);
+    priority.insert(priority.begin() + static_cast<ptrdiff_t>(random.below(priority.size() + 1)),
+                    rule_of(chosen).to);
+  }
+  reset(candidate, sites, rate_, random);
+  const bool modes = scorer_.reading().modes;
+  sweep(candidate, sites, {modes || random.below(3) == 0, scope == SameFeature ? feature : nullptr},
+        random);
+  for (int round = 0; round < 2 && !sites.empty() && (all || candidate.score() > hopeless); ++round)
+    sites = sweep(candidate, sites, {modes}, random);
+}
+
+void Search::anneal_and_climb(Candidate& candidate, const Clause& others, Random& random) const {
+  const std::vector<Clause> before = candidate.sites;
+  anneal(context_, candidate, open_, others, rate_, random);
+  scorer_.fit_all(candidate, effort());
+  const auto changed = [&](size_t site) {
+    return structure_of(candidate.sites[site]) != structure_of(before[site]);
+  };
+  sweep(candidate, sites_where(changed), {scorer_.reading().modes}, random);
+}
+
+// Takes over, one source action at a time, whatever the other candidate does better.
+void Search::cross(Candidate& best, const Candidate& other) const {
+  for (size_t from = 0; from < model_.actions.size() && !context_.settings.interrupted(); ++from) {
+    const Hole hole{sites_where([&](size_t site) {
+      return rule_of(site).from == from &&
+             structure_of(best.sites[site]) != structure_of(other.sites[site]);
+    })};
+    if (hole.sites.empty()) continue;
+    Candidate child = best;
+    const Clause fixed = hole.outside(best);
+    for (const size_t site : hole.sites) copy_numbers(fixed, child.sites[site] = other.sites[site]);
+    if (!fits_size(child)) continue;
+    scorer_.fit(child, all_but(fixed), effort());
+    if (child.score() > best.score() + effort().tolerance) best = std::move(child);
+  }
+}
+
+bool Search::explore(Candidate& best, double work) {
+  if (open_.empty()) return true;
+  struct Trial {
+    Candidate candidate;
+    Clause others;  // the comparisons of the latest trials
+    bool wanted = true;
+  };
+  const Settings& settings = context_.settings;
+  const double standard = best.score();
+  const uint64_t stream = random_.next();
+  const size_t patience = std::min(tuning_.patience, 10 * open_.size());
+  std::vector<Trial> trials(trials_at_once, {best});
+  Clause others;
+  size_t done = 0;
+  size_t idle = 0;
+  const auto goes_on = [&] { return idle < patience && !settings.interrupted(); };
+
+  const auto run = [&](size_t i) {
+    Trial& trial = trials[(done + i) % trials_at_once];
+    Random random(mix(stream, done + i));
+    const bool restarts = (done + i) % 8 == 3;
+    if (!trial.wanted) return;
+    if (!restarts && !scorer_.reading().modes && random.uniform() < tuning_.annealing) {
+      anneal_and_climb(trial.candidate, trial.others, random);
+    } else {
+      reset_and_climb(trial.candidate, restarts, random);
+    }
+  };
+  const auto take = [&](size_t i) {
+    Trial& trial = trials[(done + i) % trials_at_once];
+    if (!trial.wanted) return;
+    const double before = best.score();
+    if (trial.candidate.score() > before && fits_size(trial.candidate))
+      std::swap(best, trial.candidate);
+    if (settings.crossover) cross(best, trial.candidate);
+    for (const Token& token : Hole().outside(trial.candidate)) {
+      if (token.kind != Token::Kind::Compare ||
+          std::ranges::count(others, token.tie, &Token::tie) > 0)
+        continue;
+      others.push_back(token);
+      if (others.size() > 2 * kernel_lanes) others.erase(others.begin());
+    }
+    idle = best.score() > before + 10 * effort().tolerance ? 0 : idle + 1;
+    settings.progress(
+        {"searching", context_.tally.candidates, scorer_.outline().size_of(best.sites)});
+    trial = {best, others, goes_on()};
+  };
+
+  // The work done is the same on any number of threads only between batches. Before the first, a
+  // trial is taken to cost a third of the climb.
+  const auto begin = static_cast<double>(scorer_.work);
+  for (double each = begin / 3; goes_on();) {
+    const double affordable = (work - static_cast<double>(scorer_.work)) / each;
+    const auto batch = static_cast<size_t>(
+        std::clamp(affordable, 0.0, 2.0 * static_cast<double>(done + trials_at_once)));
+    if (batch < 2) break;
+    if (!panel_) draw_panel(best);
+    parallel_in_order(batch, trials_at_once, run, take);
+    done += batch;
+    each = (static_cast<double>(scorer_.work) - begin) / static_cast<double>(done);
+    on_round_(best);
+  }
+  if (best.score() > standard + 10 * effort().tolerance) climb(best);
+  return idle >= patience;
+}
+
+std::optional<Candidate> pruned(Scorer& scorer, const Candidate& candidate) {
+  std::vector<Candidate> smaller;
+  std::vector<Hole> holes;
+  for (size_t site = 0; site < candidate.sites.size(); ++site) {
+    const Clause& condition = candidate.sites[site];
+    if (size_of(condition) == 0) continue;
+    Hole hole;
+    for (size_t other = 0; other < candidate.sites.size(); ++other) {
+      if (candidate.sites[other] == condition) hole.sites.push_back(other);
+    }
+    for (size_t place = 0; place < condition.size() && hole.sites[0] == site; ++place) {
       if (!condition[place].is_test()) continue;
-      Clause blurred = condition;
-      blurred[place] = chance_token(condition.size() == 1 ? 0.02 : 0.5);
-      const bool has_chance = std::ranges::count(condition, Token::Kind::Chance, &Token::kind) > 0;
-      for (const Clause& shorter : {remove_predicate(condition, place), blurred}) {
-        if (!scorer.outline().allows(site, shorter) || (has_chance && shorter == blurred)) continue;
-        trials.emplace_back(site, draft).second.sites[site] = shorter;
+      std::vector<Clause> options{remove_predicate(condition, place)};
+      if (count_of(condition, Token::Kind::Chance) == 0) {
+        options.push_back(replaced(condition, place,
+                                   {chance_token(condition.size() == 1 ? 0.02 : 0.5,
+                                                 mix(site, candidate.sites[site][place].tie))}));
+      }
+      for (const Clause& option : options) {
+        if (!scorer.outline().allows(site, option)) continue;
+        holes.emplace_back(hole).fill(candidate, option, smaller.emplace_back(candidate).sites);
       }
     }
   }
-  parallel_for(trials.size(), [&](size_t i) {
-    scorer.fit(trials[i].second, std::array{trials[i].first}, {10, 0.3});
+  parallel_for(smaller.size(), [&](size_t i) {
+    scorer.fit(smaller[i], all_but(holes[i].outside(candidate)), {6, 0.3});
   });
-  const auto best =
-      std::ranges::max_element(trials, {}, [](const auto& trial) { return trial.second.score; });
-  if (best == trials.end()) return std::nullopt;
-  scorer.fit_all(best->second, {20, 0.1});
-  return std::move(best->second);
+  const auto best = std::ranges::max_element(smaller, {}, &Candidate::score);
+  if (best == smaller.end()) return std::nullopt;
+  scorer.fit_all(*best, {20, 0.1});
+  return std::move(*best);
 }
 
 }  // namespace pilot

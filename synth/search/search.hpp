@@ -1,60 +1,64 @@
-// The search over whole drafts. Improving one hole at a time soon locks a proxy in, since the
-// posterior bends to agree with it, so the best draft is shaken in many ways and improved again.
+// Structural EM in an iterated local search. Improving one hole at a time soon locks a proxy in,
+// since the weights come to agree with it, so part of the best candidate is reset and found anew.
 #pragma once
 
-#include "synth/search/anneal.hpp"
-#include "synth/search/proposer.hpp"
+#include "synth/search/beam.hpp"
 
 namespace pilot {
 
 class Search {
  public:
-  // `on_round` takes the best draft after each pass or batch of trials, while no other thread is at
-  // work.
-  Search(SearchContext context, std::function<void(const Draft&)> on_round);
+  // `on_round` takes the best candidate now and then, while no other thread is at work.
+  Search(SearchContext context, Features sketches, std::function<void(const Candidate&)> on_round);
 
-  // Improves each hole in turn, until nothing changes or the passes are used up.
-  Draft climb(Draft draft, size_t passes);
-
-  // Climbs, then shakes and improves until that stops paying, which it tells, or the work is used
-  // up.
-  bool explore(Draft& best, double work);
+  // Improves the holes in turn, until none changes.
+  void climb(Candidate& candidate);
+  // Perturbs and climbs until that stops paying, which it tells, or the scorer has done this work.
+  bool explore(Candidate& best, double work);
+  // Starts afresh, from a policy of chances.
+  void restart(Candidate& candidate);
 
  private:
-  enum class Reach { Near, Far };
-  struct Trial;
+  using Sites = std::vector<size_t>;
 
-  static constexpr double worthwhile = 0.05;  // nats
-  // Below this many frames, passes are cheap enough to spend on long shots.
-  static constexpr size_t little_data = 8000;
+  struct Brief {
+    bool by_target = true;          // whether all the rules into an action are a hole too
+    const Feature* tabu = nullptr;  // keeps a sweep after a reset from retracing the last one
+    size_t at_once = 1;             // holes; on little data one does not keep two threads busy
+  };
 
-  Brief brief(Reach reach, Random& random) const;
-  double margin() const;
-  Effort effort(size_t evaluations) const;
-  std::vector<size_t> sites_where(const std::function<bool(const Rule&)>& test) const;
-  bool improve(Draft& draft, size_t site, Brief brief, Random& random) const;
-  bool sweep(Draft& draft, std::vector<size_t> sites, const Brief& brief, Random& random) const;
-  void tidy(Draft& draft) const;
-  void blunt(Draft& draft) const;
-  void climb(Draft& draft, size_t passes, Random& random,
-             const std::function<void(const Draft&)>& on_pass) const;
-  void loosen(Draft& draft, std::span<const size_t> sites) const;
-  void reorder(Draft& draft, size_t from, Random& random) const;
-  void move_to_an_end(Draft& draft, size_t rule, Random& random) const;
-  Draft shaken(Draft draft, bool restart, std::vector<Clause>& near_misses, Random& random) const;
-  void run_trial(Trial& trial, size_t number, Random& random) const;
-  bool merge(Draft& best, const Draft& other) const;
+  const Rule& rule_of(size_t site) const;
+  Sites sites_where(const std::function<bool(size_t)>& test) const;
+  // Whether it has a rule, or the data may hold its switch.
+  bool is_active(const Candidate& candidate, size_t site) const;
+  // Rules that were one line count again when they come to differ.
+  bool fits_size(const Candidate& candidate) const;
+  Effort effort() const;
+  void draw_panel(const Candidate& candidate);
+  std::vector<Hole> holes(const Candidate& candidate, const Sites& sites, bool by_target,
+                          Random& random) const;
+  bool improve(Candidate& candidate, const Hole& hole, const Brief& brief, Random& random) const;
+  void drop_idle_chances(Candidate& candidate, const Sites& sites) const;
+  Sites sweep(Candidate& candidate, const Sites& sites, const Brief& brief, Random& random) const;
+  void reset(Candidate& candidate, const Sites& sites, double rate, Random& random) const;
+  void reset_and_climb(Candidate& candidate, bool all, Random& random) const;
+  void anneal_and_climb(Candidate& candidate, const Clause& others, Random& random) const;
+  void cross(Candidate& best, const Candidate& other) const;
 
   SearchContext context_;
   Scorer& scorer_;
+  const Tuning& tuning_;
   const Model& model_;
-  std::function<void(const Draft&)> on_round_;
-  std::vector<size_t> open_;  // the sites that some rule reads
-  double rate_ = 0;           // of switching, for each pair of actions
-  uint64_t rounds_ = 0;
+  Features sketches_;
+  std::function<void(const Candidate&)> on_round_;
+  Random random_;
+  std::unique_ptr<Panel> panel_;
+  Sites open_;                  // the sites of rules whose switch the data may hold
+  std::vector<Sites> targets_;  // for each action, the sites that may share a rule into it
+  double rate_ = 0;             // of switching, for each pair of actions
 };
 
-// The draft with one comparison fewer that loses least; none if it has none that may go.
-std::optional<Draft> pruned(Scorer& scorer, const Draft& draft);
+// The candidate with one test fewer that loses least; none if it has none that may go.
+std::optional<Candidate> pruned(Scorer& scorer, const Candidate& candidate);
 
 }  // namespace pilot

@@ -46,7 +46,7 @@ TEST_CASE("eval agrees with every expected figure of the real tasks") {
       INFO(key);
       CHECK(found.at(key).get<double>() == Approx(value.get<double>()).margin(1e-6).epsilon(0));
     }
-    CHECK(found.size() == wanted.size());
+    CHECK(found.size() == wanted.size() + found.count("/overall_kappa"));
   }
 }
 

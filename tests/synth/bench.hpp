@@ -6,7 +6,7 @@
 #include "lang/check/statements.hpp"
 #include "synth/features/sketches.hpp"
 #include "synth/random.hpp"
-#include "synth/search/translate.hpp"
+#include "synth/search/spell.hpp"
 #include "tests/support/testing.hpp"
 
 namespace pilot::test {
@@ -22,10 +22,16 @@ struct Bench {
     return pool.adopt(parse("let f = " + text).statements[0].head.values[0]);
   }
 
+  // The base sketches that vary.
+  Features features(size_t most) {
+    Features all = base_sketches(pool, most, most);
+    std::erase_if(all, [&](const Feature* f) { return pool.measure(*f).spread == 0; });
+    return all;
+  }
+
   std::string text(const Clause& clause) const {
     Answers answers;
-    answer_sites(outline, {{clause}, {0}}, false, answers);
-    answers.dropped.clear();
+    answer_sites(outline, {{clause}}, style, false, answers);
     return fill(lowering->model, answers);
   }
 
@@ -37,6 +43,7 @@ struct Bench {
   Table table;
   FeaturePool pool;
   Outline outline;
+  Style style{.unseen = 1e-6};
 };
 
 inline const char* const mixed_sketch = R"(actions A, B
@@ -69,18 +76,33 @@ inline Table awkward_table(size_t columns, size_t frames, Random& random) {
 }
 
 inline Token random_predicate(std::span<const Feature* const> features, Random& random) {
-  if (random.below(5) == 0) return chance_token(std::round(1 + 98 * random.uniform()) / 100);
+  if (random.below(5) == 0)
+    return chance_token(std::round(1 + 98 * random.uniform()) / 100, random.next());
   const Feature* feature = random.pick(features);
-  Token token = test_token(feature, random.below(2) == 0,
-                           feature->centre + (2 * random.uniform() - 1) * feature->spread,
-                           (0.05 + random.uniform()) * feature->spread);
+  const Summary& scale = feature->scale;
+  const bool above = random.below(2) == 0;
+  const double threshold = scale.centre + (2 * random.uniform() - 1) * scale.spread;
+  const double width = (0.05 + random.uniform()) * scale.spread;
+  Token token = test_token(feature, above, random.next(), threshold, width);
   token.when_missing = !feature->is_flag() && random.below(3) == 0;
   return token;
+}
+
+inline Clause random_rate(std::span<const Feature* const> features, size_t factors,
+                          Random& random) {
+  Clause rate{chance_token(0.3 * random.uniform(), 1)};
+  for (size_t i = 0; i < factors; ++i) {
+    const Feature* feature = random.pick(features);
+    rate.insert(rate.end(),
+                {factor_token(feature, 0.6 * random.uniform() - 0.3, 2 + i), {Token::Kind::Times}});
+  }
+  return rate;
 }
 
 inline Clause random_clause(std::span<const Feature* const> features, size_t predicates,
                             Random& random) {
   if (predicates == 1) return {random_predicate(features, random)};
+  if (random.below(4) == 0) return random_rate(features, predicates - 1, random);
   const size_t left = 1 + random.below(predicates - 1);
   Clause first = random_clause(features, left, random);
   const auto connective = random.below(2) == 0 ? Token::Kind::And : Token::Kind::Or;

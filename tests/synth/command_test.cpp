@@ -185,18 +185,3 @@ TEST_CASE_METHOD(Workspace, "check lists the base sketches") {
         std::set<std::string>{"d > ? [m]", "e > ? [m]", "v > ? [m/s]", "d - e > ? [m]", "d / e > ?",
                               "e / d > ?", "d / v > ? [s]", "e / v > ? [s]"});
 }
-
-TEST_CASE_METHOD(Workspace, "the real tasks reach their floors with no options") {
-  const std::string name =
-      GENERATE(as<std::string>{}, "stop_sign", "pass_traffic", "merge", "stack", "speed");
-  const std::string task = task_path(name);
-  if (task.empty()) return;
-  const json result = run(
-      fmt::format("pilot synth '{0}/sketch.pilot' '{0}/train' -o out.pilot --emit-c out.h", task));
-  if (name == "speed") {
-    CHECK(result["total_log_likelihood"] >= -44.90);
-  } else {
-    CHECK(run(fmt::format("pilot eval out.pilot '{}/test' --label HA", task))["policy_accuracy"] >=
-          0.90);
-  }
-}

@@ -88,11 +88,15 @@ TEST_CASE("a search hole in a let serves every rule that names it") {
   CHECK(number_after(policy, "a < ") == Approx(3).margin(0.3));
 }
 
-TEST_CASE("a rule that comes out false is dropped, unless a later star would take its pair") {
+TEST_CASE("a switch that the data never shows keeps a slight chance, unless it is forbidden") {
   const std::string three = "actions OFF, ON, BROKEN\nepisode \"trial\"\ninput a [m]\n" + labelled;
-  CHECK_FALSE(contains(synth(three + all_open).policy, "-> BROKEN"));
-  CHECK(contains(synth(three + "rule ON -> BROKEN when ??\nrule * -> * when chance(0.05)\n").policy,
-                 "rule ON -> BROKEN when false"));
+  const std::string policy = synth(three + "rule OFF -> BROKEN when false\n" + all_open).policy;
+  CHECK(policy.ends_with(" when chance(1e-06)\n"));
+  for (const Rule& rule : compile_policy(parse(policy)).rules)
+    CHECK((rule.from != 0 || rule.to != 2));
+  CHECK(contains(
+      synth(three + "rule ON -> BROKEN when a > 9 and ??\nrule * -> * when chance(0.05)\n").policy,
+      "rule ON -> BROKEN when a > 9 and chance(1e-06)"));
 }
 
 TEST_CASE("a feature that is used twice gets a name") {

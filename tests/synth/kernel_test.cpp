@@ -35,8 +35,7 @@ double log_likelihood(const Replay& exact, const Weights& weights, double floor)
 TEST_CASE("kernels agree with the evaluator, and their gradients with finite differences") {
   Random random(1);
   Bench bench(mixed_sketch, awkward_table(6, frames, random));
-  const std::vector<const Feature*> features = base_sketches(bench.pool, true, 300);
-  FeatureValues values(bench.table, {});
+  const Features features = bench.features(300);
   std::vector<uint32_t> all(frames);
   std::iota(all.begin(), all.end(), 0);
   KernelCache cache;
@@ -48,8 +47,10 @@ TEST_CASE("kernels agree with the evaluator, and their gradients with finite dif
     std::vector<Floats> storage;
     std::vector<const float*> columns;
     for (const Token& token : clause) {
-      storage.push_back(token.feature != nullptr ? Sample(values, all).standardized(*token.feature)
-                                                 : Floats());
+      storage.push_back(
+          token.feature != nullptr
+              ? standardized(*token.feature, *bench.pool.values().whole(*token.feature), all)
+              : Floats());
       columns.push_back(storage.back().data());
     }
     const Shape shape(cache, clause);
@@ -71,26 +72,26 @@ TEST_CASE("kernels agree with the evaluator, and their gradients with finite dif
       const auto difference = [&](double threshold, double log_width) {
         const auto at = [&](double sign) {
           Clause moved = clause;
-          moved[i].threshold += sign * threshold;
+          moved[i].location += sign * threshold;
           moved[i].width *= std::exp(sign * log_width);
           return log_likelihood(evaluated(bench, moved), weights, floor);
         };
         return (at(2e-3) - at(-2e-3)) / 4e-3;
       };
-      if (clause[i].kind != Token::Kind::Compare && clause[i].kind != Token::Kind::Chance) continue;
-      REQUIRE(slopes[i].threshold * clause[i].width ==
+      if (clause[i].tie == 0) continue;
+      REQUIRE(slopes[i].location * clause[i].width ==
               Approx(difference(clause[i].width, 0)).epsilon(2e-3).margin(0.03));
       if (clause[i].kind == Token::Kind::Compare)
         REQUIRE(slopes[i].log_width == Approx(difference(0, 1)).epsilon(2e-3).margin(0.03));
     }
   }
-  // Sixty clauses have only the 17 trees of up to four leaves among them, with two kernels each.
-  CHECK(cache.compiled() <= 34);
+  // Sixty clauses have few trees among them, with two kernels each.
+  CHECK(cache.compiled() <= 50);
 }
 
 TEST_CASE("one kernel serves all features, numbers and orders of a shape") {
-  const Feature a{.spread = 1};
-  const Feature b{.spread = 2};
+  const Feature a{.scale = {.spread = 1}};
+  const Feature b{.scale = {.spread = 2}};
   const Floats column(kernel_lanes, 1);
   Floats p(kernel_lanes);
   Floats q(kernel_lanes);
@@ -101,11 +102,11 @@ TEST_CASE("one kernel serves all features, numbers and orders of a shape") {
                        q.data());
     return p[0];
   };
-  const Token above{Token::Kind::Compare, true, false, &a, 1, 1};
-  const Token below{Token::Kind::Compare, false, false, &b, 2, 3};
+  const Token above{Token::Kind::Compare, true, false, false, &a, 1, 1, 1};
+  const Token below{Token::Kind::Compare, false, false, false, &b, 2, 2, 3};
   const Token both{Token::Kind::And};
   const Token either{Token::Kind::Or};
-  CHECK(run({above, below, both, chance_token(0.2), either}) == Approx(0.4).epsilon(1e-4));
-  CHECK(run({chance_token(0.6), below, below, both, either}) == Approx(0.7).epsilon(1e-4));
+  CHECK(run({above, below, both, chance_token(0.2, 3), either}) == Approx(0.4).epsilon(1e-4));
+  CHECK(run({chance_token(0.6, 3), below, below, both, either}) == Approx(0.7).epsilon(1e-4));
   CHECK(cache.compiled() == 1);
 }

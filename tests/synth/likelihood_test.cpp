@@ -2,6 +2,7 @@
 
 #include "lang/edit/reopen.hpp"
 #include "runtime/metrics/figures.hpp"
+#include "synth/fit/fit.hpp"
 #include "synth/objective/emission.hpp"
 #include "synth/search/learner.hpp"
 #include "tests/support/random_program.hpp"
@@ -20,9 +21,8 @@ std::vector<double> starts(const Model& model) {
 }
 
 // Gives how many derivatives were not 0.
-size_t check_gradient(const Model& model, const Table& table,
-                      const std::vector<double>& free_run = {}) {
-  const Likelihood likelihood(model, table, 1e-12, free_run);
+size_t check_gradient(const Model& model, const Table& table, double label_noise = 0) {
+  const Likelihood likelihood(model, table, 1e-12, label_noise);
   const std::vector<double> values = starts(model);
   const std::vector<double> gradient = likelihood.with_gradient(values).gradient;
   size_t live = 0;
@@ -117,21 +117,63 @@ TEST_CASE("the search's lanes of floats score and fit as the doubles do") {
   KernelCache kernels;
   Learner learner(reopen(parse(head + start + outputs + rules), Reopen::OnlyRules), table, settings,
                   kernels);
+  // The doubles know no range of the data.
+  for (Clause& condition : learner.candidate.sites) {
+    for (Token& token : condition)
+      std::tie(token.least, token.most) = std::pair(-infinity, infinity);
+  }
+  const double noise = GENERATE(0.0, 0.1);
+  const auto policy = [&] { return compile_policy(parse(learner.text(learner.candidate, false))); };
   const auto in_doubles = [&] {
-    const Model policy = compile_policy(parse(learner.text(false, {})));
-    return Likelihood(policy, table, impossible_switch, free_run_costs(policy, table, 1)).value({});
+    return Likelihood(policy(), table, impossible_switch, noise).value({});
   };
-  const auto scorer = learner.scorer(table);
-  scorer->fit(learner.draft, {}, {});
-  const double lanes_before = learner.draft.log_likelihood;
+  const auto scorer = learner.scorer({.label_noise = noise}, {.sharpness = 0});
+  scorer->score(learner.candidate);
   const double before = in_doubles();
-  scorer->fit_all(learner.draft, {200, 1e-4});
-  const double after = in_doubles();
-  CHECK(after > before + 10);
-  CHECK(learner.draft.log_likelihood - lanes_before == Approx(after - before).margin(0.02));
+  CHECK(learner.candidate.fit == Approx(before).margin(0.02));
+  scorer->fit_all(learner.candidate, {200, 1e-4});
+  CHECK(learner.candidate.fit > before + 10);
+  CHECK(learner.candidate.fit == Approx(in_doubles()).margin(0.1));
   // Had the lanes' gradient been wrong, the doubles would find more.
-  learner.refit(table, 100);
-  CHECK(in_doubles() < after + 0.5);
+  const Model reopened = compile(reopen(policy().program, Reopen::Numbers));
+  NumberFit exact(reopened, table, starts(reopened), impossible_switch, noise);
+  exact.improve({100, 1e-3});
+  CHECK(exact.likelihood.value(exact.values) < learner.candidate.fit + 0.5);
+}
+
+TEST_CASE("the fit of modes is its formula on the rules' own belief, and is brought to a maximum") {
+  Random random(6);
+  const Table table = short_episodes(random, 70, 30);
+  const Settings settings;
+  const Tuning& tuning = settings.tuning;
+  KernelCache kernels;
+  Learner learner(reopen(parse(head + rules), Reopen::OnlyRules), table, settings, kernels);
+  const auto scorer = learner.scorer({.modes = true}, {.sharpness = 0});
+  Candidate& candidate = learner.candidate;
+  scorer->score(candidate);
+
+  const Model policy = compile_policy(parse(head + rules));
+  const Beliefs beliefs = infer(policy, table, replay(policy, table), Mode::Policy);
+  const ModeWeights weights(policy, table, tuning);
+  double fit = 0;
+  for (size_t t = 0; t < table.frames(); ++t) {
+    if (table.labels[t] == unlabelled) continue;
+    const double right = beliefs.at(t)[static_cast<uint8_t>(table.labels[t])];
+    fit += weights.by_frame[t] * std::log(tuning.stray + (1 - tuning.stray) * right);
+  }
+  CHECK(candidate.fit == Approx(fit).margin(0.02));
+
+  scorer->fit_all(candidate, {200, 1e-4});
+  for (const Token& token : Hole().outside(candidate)) {
+    for (const double step : {-0.1, 0.1}) {
+      Token moved = token;
+      moved.location = std::clamp(token.location + step, token.least, token.most);
+      Candidate other = candidate;
+      for (Clause& condition : other.sites) copy_numbers({moved}, condition);
+      scorer->score(other);
+      CHECK(other.fit < candidate.fit + 0.02);
+    }
+  }
 }
 
 TEST_CASE("gradients match finite differences for holes in every kind of place") {
@@ -157,7 +199,7 @@ TEST_CASE("gradients match finite differences for holes in every kind of place")
   const Table table = short_episodes(random, 12, 20);
   const Model model = compile(parse(head + sketch + "rule * -> * when chance(?(0.1))\n"));
   CHECK(check_gradient(model, table) == model.parameters.size());
-  CHECK(check_gradient(model, table, {0.3, 1, 2}) == model.parameters.size());
+  CHECK(check_gradient(model, table, 0.1) == model.parameters.size());
 }
 
 TEST_CASE("gradients match finite differences on random programs and frames") {

@@ -84,10 +84,12 @@ TEST_CASE("a switch at one row of a Unix clock is found, printed and exported ex
       GENERATE(as<std::string>{}, "label \"y\"\n",
                "output y\nobserve A: y ~ normal(0, 0.1)\nobserve B: y ~ normal(1, 0.1)\n");
   const Scratch folder;
-  folder.write("sketch.pilot", "actions A, B\nstart A\ninput x [s]\n" + evidence + rule);
-  folder.write("data.csv", csv_of(2000, [](size_t t, Random&) {
-                 return fmt::format("0,{:.2f},{}", 1700000000 + 0.01 * static_cast<double>(t),
-                                    t < 1237 ? 0 : 1);
+  folder.write("sketch.pilot",
+               "actions A, B\nepisode \"trial\"\nstart A\ninput x [s]\n" + evidence + rule);
+  folder.write("data.csv", csv_of(8000, [](size_t t, Random&) {
+                 return fmt::format("{},{:.2f},{}", t / 2000,
+                                    1700000000 + 0.01 * static_cast<double>(t % 2000),
+                                    t % 2000 < 1237 ? 0 : 1);
                }));
   const Outcome outcome = shell(folder,
                                 "pilot synth sketch.pilot data.csv -o p.pilot >/dev/null && "

@@ -43,8 +43,8 @@ TEST_CASE("the tutorial runs") {
   CHECK(fit("repaired.pilot", "careful.csv") > fit("driver.pilot", "careful.csv") + 0.01);
 }
 
-TEST_CASE("the programs in the language's manual compile") {
-  for (const std::string& block : blocks_of("language.md", "pilot"))
+TEST_CASE("the programs in the manual compile") {
+  for (const std::string& block : blocks_of(GENERATE("language.md", "search.md"), "pilot"))
     CHECK(compile_error(block).empty());
 }
 

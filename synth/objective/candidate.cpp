@@ -1,0 +1,111 @@
+#include "synth/objective/candidate.hpp"
+
+#include <algorithm>
+
+#include "lang/edit/fill.hpp"
+#include "lang/syntax/rates.hpp"
+
+namespace pilot {
+
+Outline::Outline(const Model& model, FeaturePool& pool)
+    : model_(model), places_(model.sites.size()) {
+  for (size_t rule = 0; rule < model.rules.size(); ++rule)
+    index(model.rules[rule].skeleton, rule, false, pool);
+  const auto& statements = model.program.statements;
+  for (size_t site = 0; site < places_.size(); ++site) {
+    if (!model.sites[site].in_declaration) continue;
+    const Span hole = model.sites[site].span;
+    const auto holder = std::ranges::find_if(statements, [&](const Statement& s) {
+      return s.span.source == hole.source && s.span.begin <= hole.begin && hole.end <= s.span.end;
+    });
+    places_[site].horizon = static_cast<size_t>(holder - statements.begin());
+  }
+}
+
+void Outline::index(const Skeleton& skeleton, size_t rule, bool negated, FeaturePool& pool) {
+  if (skeleton.kind == Skeleton::Kind::Given) given_[skeleton.given.p] = pool.adopt(skeleton.given);
+  if (skeleton.kind == Skeleton::Kind::Site) {
+    Place& place = places_[skeleton.site];
+    if (std::ranges::count(place.rules, rule) == 0) place.rules.push_back(rule);
+    place.negated = place.negated || negated;
+  }
+  for (const Skeleton& part : skeleton.parts)
+    index(part, rule, negated || skeleton.kind == Skeleton::Kind::Not, pool);
+}
+
+Clause Outline::assemble(size_t rule, const std::vector<Clause>& sites) const {
+  return assemble(model_.rules[rule].skeleton, sites);
+}
+
+Clause Outline::assemble(const Skeleton& skeleton, const std::vector<Clause>& sites) const {
+  using Kind = Skeleton::Kind;
+  if (skeleton.kind == Kind::Given) return {test_token(given_.at(skeleton.given.p), true)};
+  if (skeleton.kind == Kind::Site) return sites[skeleton.site];
+  Clause first = assemble(skeleton.parts[0], sites);
+  if (skeleton.kind == Kind::Not) return negated(std::move(first));
+  return joined(skeleton.kind == Kind::And ? Token::Kind::And : Token::Kind::Or, std::move(first),
+                assemble(skeleton.parts[1], sites));
+}
+
+bool Outline::is_live(size_t rule, const std::vector<Clause>& sites) const {
+  const Skeleton& skeleton = model_.rules[rule].skeleton;
+  if (skeleton.kind == Skeleton::Kind::Given)
+    return !is_catch_all(model_.program.statements[model_.rules[rule].statement]);
+  return skeleton.kind == Skeleton::Kind::Site ? !is_constant(sites[skeleton.site], false)
+                                               : !is_constant(assemble(skeleton, sites), false);
+}
+
+std::vector<size_t> Outline::order(const Candidate& candidate, std::span<const size_t> also) const {
+  std::vector<size_t> rules(also.begin(), also.end());
+  for (size_t rule = 0; rule < model_.rules.size(); ++rule) {
+    if (is_live(rule, candidate.sites)) rules.push_back(rule);
+  }
+  sort_by_priority(model_, candidate.priority, rules);
+  rules.erase(std::unique(rules.begin(), rules.end()), rules.end());
+  return rules;
+}
+
+bool Outline::allows(size_t site, const Clause& condition) const {
+  const Site::Kind kind = model_.sites[site].kind;
+  const Token& first = condition[0];
+  if (kind != Site::Kind::Condition &&
+      (condition.size() > 1 || first.kind != Token::Kind::Compare || first.when_missing ||
+       first.above != (kind == Site::Kind::Above))) {
+    return false;
+  }
+  return std::ranges::all_of(condition, [&](const Token& token) {
+    return !token.is_test() || (allows(site, token.feature) &&
+                                !(token.kind == Token::Kind::Factor && places_[site].negated));
+  });
+}
+
+size_t Outline::size_of(const std::vector<Clause>& sites) const {
+  size_t size = 0;
+  const auto count = [&](const auto& self, const Skeleton& part) -> void {
+    if (part.kind == Skeleton::Kind::Site) size += pilot::size_of(sites[part.site]);
+    for (const Skeleton& inner : part.parts) self(self, inner);
+  };
+  const auto same = [&](const auto& self, const Skeleton& a, const Skeleton& b) -> bool {
+    if (a.kind == Skeleton::Kind::Given) return a.given.p == b.given.p;
+    if (a.kind == Skeleton::Kind::Site) return sites[a.site] == sites[b.site];
+    return std::ranges::equal(a.parts, b.parts, [&](auto& x, auto& y) { return self(self, x, y); });
+  };
+  // The rules of one line are written once if it has no hole, or for a target on which they agree.
+  std::map<std::pair<size_t, size_t>, std::vector<const Rule*>> lines;
+  for (const Rule& rule : model_.rules) {
+    const bool copied = first_hole(model_.program.statements[rule.statement]) != nullptr;
+    lines[{rule.statement, copied ? rule.to : 0}].push_back(&rule);
+  }
+  for (const auto& [line, rules] : lines) {
+    const bool once = std::ranges::all_of(rules, [&, first = rules[0]](const Rule* rule) {
+      return same(same, rule->skeleton, first->skeleton);
+    });
+    for (const Rule* rule : std::span(rules).first(once ? 1 : rules.size())) {
+      size += rule->size;
+      count(count, rule->skeleton);
+    }
+  }
+  return size;
+}
+
+}  // namespace pilot

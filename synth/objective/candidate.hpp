@@ -1,0 +1,59 @@
+// A sketch's rules with their holes, and one way of filling them.
+#pragma once
+
+#include <vector>
+
+#include "lang/ir/model.hpp"
+#include "synth/features/pool.hpp"
+#include "synth/objective/condition.hpp"
+
+namespace pilot {
+
+struct Candidate {
+  std::vector<Clause> sites;  // as Model::sites
+  // The actions. The rules that one `*` line makes are tried in the order of their targets here.
+  std::vector<size_t> priority;
+  double fit = -infinity;
+  double length = 0;  // of its description
+
+  double score() const { return fit - length; }
+};
+
+class Outline {
+ public:
+  Outline(const Model& model, FeaturePool& pool);
+
+  const Model& model() const { return model_; }
+  // A rule's condition with its holes filled.
+  Clause assemble(size_t rule, const std::vector<Clause>& sites) const;
+  // Whether the rule can fire, and is not only there to keep unseen switches possible.
+  bool is_live(size_t rule, const std::vector<Clause>& sites) const;
+  // The live rules and those in `also`, in the order that they are tried.
+  std::vector<size_t> order(const Candidate& candidate, std::span<const size_t> also = {}) const;
+
+  // The rules that a site stands in.
+  const std::vector<size_t>& rules_of(size_t site) const { return places_[site].rules; }
+  // Whether the sketch lets the site hold this.
+  bool allows(size_t site, const Clause& condition) const;
+  bool allows(size_t site, const Feature* feature) const {
+    return feature->declared_at < places_[site].horizon;
+  }
+  // The comparisons in the whole policy, written and found.
+  size_t size_of(const std::vector<Clause>& sites) const;
+
+ private:
+  struct Place {
+    std::vector<size_t> rules;
+    size_t horizon = SIZE_MAX;  // it may use the statements before this one
+    bool negated = false;
+  };
+
+  void index(const Skeleton& skeleton, size_t rule, bool negated, FeaturePool& pool);
+  Clause assemble(const Skeleton& skeleton, const std::vector<Clause>& sites) const;
+
+  const Model& model_;
+  std::map<NodeId, const Feature*> given_;
+  std::vector<Place> places_;  // by site
+};
+
+}  // namespace pilot

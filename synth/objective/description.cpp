@@ -1,0 +1,176 @@
+#include "synth/objective/description.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+namespace pilot {
+namespace {
+
+using Kind = Token::Kind;
+using std::numbers::ln2;
+
+// Each call gives the length of one more thing, given all that came before.
+class Code {
+ public:
+  Code(double switches, double actions, const Tuning& tuning)
+      : per_number_(std::log1p(switches / actions) / 2),
+        per_word_(tuning.reading_cost * switches),
+        tuning_(tuning) {}
+
+  // A Chinese restaurant for each target: the rules into one action tend to say the same, or a part
+  // of it. A copy is still read again, at a nat for each test.
+  double rule(const Clause& condition, size_t target) {
+    double siblings = 0;
+    double copies = 0;
+    for (const auto& [earlier, its_target] : rules_) {
+      if (its_target != target) continue;
+      siblings += 1;
+      const bool is_part = !std::ranges::search(*earlier, condition).empty();
+      copies += *earlier == condition ? 1
+                : is_part             ? 2 / static_cast<double>(earlier->size() + 1)
+                                      : 0;
+    }
+    rules_.emplace_back(&condition, target);
+    if (copies > 0) {
+      return std::log((siblings + tuning_.independence) / copies) +
+             static_cast<double>(size_of(condition));
+    }
+    double nats = std::log1p(siblings / tuning_.independence);
+    for (const Token& part : condition) nats += token(part);
+    return nats;
+  }
+
+ private:
+  // A part is one of three connectives, or a predicate: a test or a chance, and now and then
+  // `true`.
+  double token(const Token& token) {
+    const double predicate = -std::log(1 - tuning_.join);
+    switch (token.kind) {
+      case Kind::And:
+      case Kind::Or:
+      case Kind::Times: return std::log(3 / tuning_.join);
+      case Kind::False:
+      case Kind::True: return predicate + 3 * ln2;
+      case Kind::Chance: return predicate + 2 * ln2 + numbers(token, per_number_);
+      case Kind::Factor: return feature(token.feature) + numbers(token, per_number_ + ln2);
+      case Kind::Flag: return predicate + 2 * ln2 + feature(token.feature);
+      case Kind::Compare: break;
+    }
+    // The data must show both sides of a threshold. With only one, it is a rate in disguise.
+    const bool pinned =
+        std::min(token.location - token.least, token.most - token.location) < token.width;
+    const double threshold =
+        token.balanced ? ln2 : per_number_ + (pinned ? 2 * tuning_.significance : 0);
+    return predicate + (token.when_missing ? 4 : 2) * ln2 + feature(token.feature) +
+           numbers(token, per_number_ + threshold);
+  }
+
+  // Those of a like comparison, or new ones of the given length.
+  double numbers(const Token& token, double fresh) {
+    const auto like = [&](const Token* earlier) {
+      return token.kind == Kind::Compare && earlier->kind == token.kind &&
+             are_alike(earlier->feature, token.feature);
+    };
+    const double choice = std::log1p(std::ranges::count_if(ties_, like));
+    if (std::ranges::count(ties_, token.tie, &Token::tie) > 0) return choice;
+    ties_.push_back(&token);
+    return choice + fresh + steepness_length(token, tuning_.sharpness);
+  }
+
+  // An adaptor grammar: a feature is one that was used before, or is made from parts. A compound
+  // may also be an earlier one with one column changed.
+  double probability(const Feature* feature) const {
+    double spelt = std::exp(-feature->own_length);
+    for (const Feature* argument : feature->arguments) spelt *= probability(argument);
+    double again = 0;
+    double analogous = 0;
+    double compounds = 0;
+    for (const Feature* earlier : uses_) {
+      again += earlier == feature ? 1 : 0;
+      if (earlier->nodes < 3) continue;
+      compounds += 1;
+      if (const Feature* column = earlier == feature ? nullptr : substitute(feature, earlier))
+        analogous += 4 * std::exp(-column->own_length) / static_cast<double>(earlier->nodes + 1);
+    }
+    return (again + tuning_.analogy * analogous + tuning_.novelty * spelt) /
+           (static_cast<double>(uses_.size()) + tuning_.analogy * compounds + tuning_.novelty);
+  }
+
+  void remember(const Feature* feature) {
+    const bool fresh = std::ranges::count(uses_, feature) == 0;
+    uses_.push_back(feature);
+    for (const Feature* argument : fresh ? feature->arguments : Features()) remember(argument);
+  }
+
+  bool has_new_column(const Feature* feature) const {
+    if (feature->arguments.empty()) return std::ranges::count(uses_, feature) == 0;
+    return std::ranges::any_of(feature->arguments,
+                               [&](const Feature* f) { return has_new_column(f); });
+  }
+
+  double feature(const Feature* feature) {
+    const double nats = -std::log(probability(feature));
+    const bool reads_more = has_new_column(feature);
+    const size_t before = uses_.size();
+    remember(feature);
+    return nats + per_word_ * static_cast<double>(uses_.size() - before) +
+           (reads_more ? tuning_.significance : 0);
+  }
+
+  double per_number_;
+  double per_word_;
+  const Tuning& tuning_;
+  std::vector<std::pair<const Clause*, size_t>> rules_;
+  std::vector<const Token*> ties_;
+  Features uses_;
+};
+
+}  // namespace
+
+double sharpness_length(double spread, double width) { return std::log1p(spread / width); }
+double sharpness_slope(double spread, double width) { return -spread / (spread + width); }
+
+double steepness_length(const Token& token, double sharpness) {
+  if (token.kind == Kind::Factor) return std::hypot(1, token.location) - 1;
+  if (token.kind != Kind::Compare) return 0;
+  // A threshold of 0 has no digits, but its width must still stay above 0.
+  return (token.balanced ? sharpness / 4 : sharpness) *
+         sharpness_length(token.feature->scale.spread, token.width);
+}
+
+Slope steepness_slope(const Token& token, double sharpness) {
+  if (token.kind == Kind::Factor) return {token.location / std::hypot(1, token.location)};
+  if (token.kind != Kind::Compare) return {};
+  return {0, (token.balanced ? sharpness / 4 : sharpness) *
+                 sharpness_slope(token.feature->scale.spread, token.width)};
+}
+
+double description_length(const Outline& outline, const std::vector<Clause>& sites, double switches,
+                          bool modes, const Tuning& tuning) {
+  const Model& model = outline.model();
+  Code code(switches, static_cast<double>(model.actions.size()), tuning);
+  const auto target = [&](size_t site) { return model.rules[outline.rules_of(site)[0]].to; };
+  // A mode shows in the same way whatever came before it, unless much speaks against that.
+  std::vector<const Clause*> first(model.actions.size());
+  std::vector<bool> apart(model.actions.size(), !modes);
+  for (size_t site = 0; site < sites.size() && modes; ++site) {
+    if (outline.rules_of(site).empty()) continue;
+    const Clause*& own = first[target(site)];
+    if (own == nullptr) own = &sites[site];
+    if (*own != sites[site]) apart[target(site)] = true;
+  }
+  double nats = modes ? tuning.apart * static_cast<double>(std::ranges::count(apart, true)) : 0;
+  double present = 0;
+  for (size_t site = 0; site < sites.size(); ++site) {
+    if (is_constant(sites[site], false) || outline.rules_of(site).empty()) continue;
+    if (!apart[target(site)] && first[target(site)] != &sites[site]) continue;
+    nats += code.rule(sites[site], target(site));
+    // Saying which sites have a rule: dear while few have, and never free.
+    nats += std::log1p((static_cast<double>(sites.size()) - present - 1) / (present + 1));
+    present += 1;
+  }
+  return nats;
+}
+
+}  // namespace pilot

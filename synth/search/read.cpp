@@ -1,0 +1,163 @@
+#include "synth/search/read.hpp"
+
+#include <cmath>
+#include <numbers>
+
+#include "lang/check/lowering.hpp"
+#include "synth/random.hpp"
+
+namespace pilot {
+namespace {
+
+using Kind = Token::Kind;
+
+class Reader {
+ public:
+  Reader(Lowering& lowering, FeaturePool& pool, std::optional<double> step)
+      : lowering_(lowering), graph_(lowering.model.graph), pool_(pool), step_(step) {}
+
+  Clause condition(const Expr& expr, bool denied) {
+    lowering_.spent = 0;
+    if (expr.is_call("not")) return condition(expr.args[0], !denied);
+    if (expr.is_call("and") || expr.is_call("or")) {
+      Clause first = condition(expr.args[0], denied);
+      return joined((expr.text == "and") != denied ? Kind::And : Kind::Or, std::move(first),
+                    condition(expr.args[1], denied));
+    }
+    if (expr.is_call("hazard") && !denied) {
+      if (auto whole = rate(expr.args[0])) return *whole;
+    }
+    return denied ? negated({predicate(expr)}) : Clause{predicate(expr)};
+  }
+
+ private:
+  static Tie tie_at(const Expr& expr) { return mix(offset_of(expr.span, expr.span.begin), 0); }
+
+  bool is_number(const Expr& expr) {
+    return expr.kind == Expr::Kind::Fit ||
+           graph_.constant_value(lowering_.lower(expr, {}).node).has_value();
+  }
+
+  // A number or a hole's start, in the feature's unit. A bare one has the unit of `beside`.
+  std::optional<double> amount(const Expr& number, const Expr& beside, const Feature& feature) {
+    const bool hole = number.kind == Expr::Kind::Fit;
+    if (!is_number(number) || (hole && number.args.empty())) return std::nullopt;
+    Value value = lowering_.lower(hole ? number.args[0] : number, {});
+    if (value.bare) {
+      value = number_value(value.node, hole && !number.unit.text.empty()
+                                           ? lowering_.unit(number.unit)
+                                           : lowering_.lower(beside, {}).unit);
+    }
+    return graph_.constant_value(lowering_.in_unit(value, feature.type().unit).id);
+  }
+
+  // A comparison of a feature with a constant or a hole; none for any other.
+  std::optional<Token> comparison(const Expr& expr) {
+    if (!expr.is_comparison() || expr.text == "==" || expr.text == "!=") return std::nullopt;
+    const size_t side = is_number(expr.args[0]) ? 1 : 0;
+    const Expr& measured = expr.args[side];
+    if (first_hole(measured) != nullptr || is_number(measured)) return std::nullopt;
+    const bool balanced = !is_number(expr.args[1 - side]);
+    if (balanced && (first_hole(expr) != nullptr || expr.args.size() == 2)) return std::nullopt;
+    if (expr.args.size() > 2 && !is_number(expr.args[2])) return std::nullopt;
+    const Feature* feature =
+        pool_.adopt(balanced ? call_expr("-", {expr.args[0], expr.args[1]}) : measured);
+    if (feature->scale.spread == 0) return std::nullopt;
+
+    const double threshold =
+        balanced ? 0
+                 : amount(expr.args[1 - side], measured, *feature).value_or(feature->scale.centre);
+    const double width =
+        (expr.args.size() > 2 ? amount(expr.args[2], measured, *feature) : std::nullopt)
+            .value_or((first_hole(expr) != nullptr ? 0.3 : 0.01) * feature->scale.spread);
+    const Tie tie =
+        first_hole(expr) != nullptr
+            ? tie_at(expr)
+            : mix(feature->hash, std::hash<double>()(threshold) + 3 * std::hash<double>()(width));
+    Token token =
+        test_token(feature, expr.text.starts_with('>') == (side == 0), tie, threshold, width);
+    token.balanced = balanced && feature->is_difference();
+    token.least = token.most = threshold;
+    const auto values = pool_.values().whole(*feature);
+    for (const double x : *values) {
+      if (!std::isfinite(x)) continue;
+      token.least = std::min(token.least, x);
+      token.most = std::max(token.most, x);
+    }
+    return token;
+  }
+
+  Token predicate(const Expr& expr) {
+    if (const auto token = comparison(expr)) return *token;
+    if (const Expr* hole = first_hole(expr)) {
+      if (expr.is_call("chance") && hole == expr.args.data()) {
+        return chance_token(hole->args.empty() ? 0.1 : literal_value(hole->args[0]).value_or(0.1),
+                            tie_at(expr));
+      }
+      throw UserError(
+          hole->span,
+          "in what a `??` starts from, a `?` can only be a threshold, a `soft` or a chance");
+    }
+    const auto known = graph_.constant_value(lowering_.lower(expr, {}).truth().p);
+    if (!known) return test_token(pool_.adopt(expr), true);
+    return *known == 0 || *known == 1 ? constant_token(*known == 1)
+                                      : chance_token(*known, tie_at(expr));
+  }
+
+  // A number times factors, in the form that the search writes; none for any other.
+  std::optional<Clause> rate(const Expr& expr) {
+    if (first_hole(expr) != nullptr) return std::nullopt;
+    if (const auto base = literal_value(expr)) {
+      const Unit unit = lowering_.unit(expr.unit);
+      if (!(*base > 0) || !(unit.dimensionless() || step_)) return std::nullopt;
+      const double frames =
+          unit.dimensionless() ? unit.in({}) : unit.in(*Unit::try_parse("1/s")) * *step_;
+      return Clause{
+          {.kind = Kind::Chance, .tie = tie_at(expr), .location = std::log(*base * frames)}};
+    }
+    auto whole = expr.is_call("*") ? rate(expr.args[0]) : std::nullopt;
+    if (!whole || !add_factor(expr.args[1], *whole)) return std::nullopt;
+    return whole;
+  }
+
+  bool add_factor(const Expr& factor, Clause& whole) {
+    const Feature* feature = nullptr;
+    double slope = 0;
+    if (factor.is_call("times") && literal_value(factor.args[0]) > 0) {
+      feature = pool_.adopt(factor.args[1]);
+      slope = std::log(*literal_value(factor.args[0]));
+    } else if (factor.is_call("doubling") || factor.is_call("halving")) {
+      const Expr* x = factor.args.data();
+      const bool shifted =
+          (x->is_call("-") || x->is_call("+")) && x->args.size() == 2 && is_number(x->args[1]);
+      const Expr& clamped = shifted ? x->args[0] : *x;
+      const Expr& measured = clamped.is_call("clamp") ? clamped.args[0] : clamped;
+      feature = pool_.adopt(measured);
+      const auto step = amount(factor.args[1], measured, *feature);
+      if (!step || feature->scale.spread == 0) return false;
+      const double per_unit = (factor.text == "doubling" ? 1 : -1) * std::numbers::ln2 / *step;
+      const double reference = shifted ? *amount(x->args[1], measured, *feature) : 0;
+      whole[0].location +=
+          per_unit * (feature->scale.centre + (x->text == "+" ? reference : -reference));
+      slope = per_unit * feature->scale.spread;
+    } else {
+      return false;
+    }
+    whole.insert(whole.end(), {factor_token(feature, slope, tie_at(factor)), {Kind::Times}});
+    return true;
+  }
+
+  Lowering& lowering_;
+  const Graph& graph_;
+  FeaturePool& pool_;
+  std::optional<double> step_;
+};
+
+}  // namespace
+
+Clause read_condition(Lowering& lowering, FeaturePool& pool, const Expr& expr,
+                      std::optional<double> step) {
+  return Reader(lowering, pool, step).condition(expr, false);
+}
+
+}  // namespace pilot

@@ -1,0 +1,38 @@
+#include "synth/search/readings.hpp"
+
+#include <cmath>
+
+namespace pilot {
+namespace {
+
+// If the inputs do cause the switches, the policy that was learned so is also the best on its own.
+// That is refuted if new numbers, or the rival's rules, gain more there than they take to describe.
+bool refutes_switches(Learner& learner, Candidate rival, Tuning tuning, const Effort& effort) {
+  tuning.balance = 0;
+  const std::unique_ptr<Scorer> judge = learner.scorer({.modes = true}, tuning);
+  Candidate own = learner.candidate;
+  judge->score(own);
+  const double fit = own.fit;
+  for (Candidate* one : {&own, &rival}) judge->fit_all(*one, effort);
+  const auto numbers = static_cast<double>(learner.fitted_numbers(true));
+  return std::max(own.fit - numbers - 2 * tuning.significance, rival.score()) > fit;
+}
+
+}  // namespace
+
+bool prefers_modes(Learner& learner, const Candidate& rival, Scorer& strict, const Effort& effort) {
+  const auto kappa = [&](const Candidate& of) {
+    return learner.figures(of).overall_kappa.value_or(1);
+  };
+  const Tuning& tuning = strict.tuning();
+  Candidate refitted = learner.candidate;
+  strict.fit_all(refitted, effort);
+  const double before = kappa(learner.candidate);
+  const double lead = std::max(kappa(rival), kappa(refitted)) - before;
+  // Modes give up the timing of switches, of which the more is known the more runs there are.
+  const double needed = (1 - before) * std::min(strict.runs() / tuning.timed_runs, 1.0) / 3;
+  return lead > needed && (lead > tuning.kappa_margin / std::sqrt(strict.runs()) ||
+                           refutes_switches(learner, rival, tuning, effort));
+}
+
+}  // namespace pilot

@@ -1,0 +1,13 @@
+// Labels come in two kinds. A controller's are switches that the inputs caused on their very frame.
+// A person's are modes, which the sensors show only afterwards, all through the run.
+#pragma once
+
+#include "synth/search/learner.hpp"
+
+namespace pilot {
+
+// The learner's candidate was found by reading the labels as switches, and `rival` by reading them
+// as modes, with `strict`. Whether modes lead in kappa by enough to matter, and by more than luck.
+bool prefers_modes(Learner& learner, const Candidate& rival, Scorer& strict, const Effort& effort);
+
+}  // namespace pilot

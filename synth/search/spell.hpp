@@ -1,0 +1,26 @@
+// Writes a candidate's conditions in the language, with short numbers and short names.
+#pragma once
+
+#include "lang/edit/fill.hpp"
+#include "synth/objective/candidate.hpp"
+
+namespace pilot {
+
+struct Style {
+  // The seconds from frame to frame, if they are even enough for rates by time.
+  std::optional<double> step;
+  double unseen = 0;  // the chance of a switch that the data does not show
+};
+
+// Gives each number its shortest spelling for which `acceptable` holds. With none, numbers move by
+// no more than a few per cent.
+void round_numbers(Candidate& candidate, const Style& style,
+                   const std::function<bool(Candidate&)>& acceptable = {});
+
+Expr spelt(const Clause& condition, const Style& style);
+
+// `open` wraps each condition in `??( )`, so that a later search starts from it.
+void answer_sites(const Outline& outline, const Candidate& candidate, const Style& style, bool open,
+                  Answers& answers);
+
+}  // namespace pilot
