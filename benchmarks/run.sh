@@ -36,15 +36,21 @@ synth_task() { measure "$1${2:+, $2}" "$build/pilot" synth "$tasks/$1/sketch.pil
 section_tasks() {
   has_tasks || return 0
   "$bench/bench_tasks" $tasks 5
+  printf '\nBaselines, on one thread:\n'
+  /usr/bin/python3 $tasks/baselines.py $tasks/{wall,cow,sleep,room,hundred_car,dreyeve}
 }
 
-# Fresh seeds each time, so that nothing can have been tuned to them.
+# planted COUNT WORD…: on fresh seeds each time, so that nothing can have been tuned to them.
+first_seed=${PLANTED_SEED:-$(date +%s)}
+planted() { echo "${*:2}: $("$bench/bench_planted" "$first_seed" "$@" | tail -n 1)"; }
+
 section_planted() {
-  local first=${PLANTED_SEED:-$(date +%s)}
-  "$bench/bench_planted" "$first" 20
-  "$bench/bench_planted" "$first" 10 noise
-  "$bench/bench_planted" "$first" 5 labelled
-  "$bench/bench_planted" "$first" 5 labelled noise
+  local kind
+  planted 20
+  for kind in "" labelled flipped late "labelled short" "labelled noise" noise; do
+    # shellcheck disable=SC2086
+    planted 20 plain $kind
+  done
 }
 
 section_resources() {
@@ -72,6 +78,20 @@ section_scale() {
   done
 }
 
+# Many actions and many columns, each labelled.
+section_breadth() {
+  local size
+  table "Command, on synthetic labelled frames"
+  for size in "64 4 20000" "2 2000 4000"; do
+    # shellcheck disable=SC2086
+    /usr/bin/python3 benchmarks/ring.py $size >"$scratch/ring.csv"
+    measure "init, $size" "$build/pilot" init "$scratch/ring.csv" --label action --force -o "$scratch/ring.pilot"
+    measure "synth, $size" "$build/pilot" synth "$scratch/ring.pilot" "$scratch/ring.csv" -o "$scratch/found.pilot"
+    for command in check eval run explain; do measure "$command, $size" "$build/pilot" $command "$scratch/found.pilot" "$scratch/ring.csv"; done
+    measure "report, $size" "$build/pilot" report "$scratch/found.pilot" "$scratch/ring.csv" -o "$scratch/ring.html"
+  done
+}
+
 section_kernels() { "$bench/bench_kernel" "$(peer hmm.py)"; }
 
 section_peers() {
@@ -86,9 +106,14 @@ section_peers() {
 
 section_ablations() {
   has_tasks || return 0
-  for part in "" add_predicate remove_predicate swap_connective apply_function remove_function reset jit cache; do
-    "$bench/bench_tasks" $tasks 1 "$part" pass_traffic stack | grep -E "pass_traffic|stack"
+  local part
+  for part in "" add_predicate remove_predicate swap_connective apply_function remove_function reset \
+    patience=0 annealing=0 crossover analogy=0 significance=0 switches balance=0 apart=0; do
+    printf '\nWithout %s\n' "${part:-nothing}"
+    "$bench/bench_tasks" $tasks 1 pass_traffic merge wall cow ${part:+"$part"} | tail -n +3
+    planted 10 plain labelled ${part:+"$part"}
   done
+  for part in jit cache; do "$bench/bench_tasks" $tasks 1 stop_sign $part | tail -n +3; done
 }
 
 section_api() { "$bench/bench_api"; }
@@ -97,7 +122,7 @@ section_load() { "$bench/bench_load"; }
 
 section_gaze() { benchmarks/gaze.sh "$build"; }
 
-(($# > 0)) || set -- tasks planted resources scale api kernels peers ablations load gaze
+(($# > 0)) || set -- tasks planted resources scale breadth api kernels peers ablations load gaze
 for section in "$@"; do
   printf '\n## %s\n\n' "$section"
   "section_$section"
