@@ -147,7 +147,7 @@ void run(const Arguments& arguments) {
     summary.baselines =
         assess_baselines(result.policy, result.observed_parameters, data.training, held_out);
   const bool wants_front = !arguments.front.empty() || (has_time() && !result.features.empty());
-  if (wants_front) summary.front = front(result.policy, data.training);
+  if (wants_front) summary.front = front(result.policy, data.training, result.reading.modes);
   if (!arguments.front.empty()) write_front(arguments, given, summary.front);
   if (!arguments.repair.empty()) summary.repaired = &given;
   if (terminal) fmt::print(stderr, "\r\033[K");

@@ -9,12 +9,12 @@
 
 namespace pilot {
 
-std::vector<FrontMember> front(const Model& policy, const Table& table) {
-  bool modes = false;
+std::vector<FrontMember> front(const Model& policy, const Table& table, std::optional<bool> modes) {
   const auto member = [&](const Model& model, std::string text) {
     const Replay replayed = replay(model, table);
-    return FrontMember{model.size(), joint_log_likelihood(model, table, replayed), std::move(text),
-                       modes ? figures(model, table, replayed).overall_kappa : std::nullopt};
+    return FrontMember{
+        model.size(), joint_log_likelihood(model, table, replayed), std::move(text),
+        modes == true ? figures(model, table, replayed).overall_kappa : std::nullopt};
   };
   const bool has_evidence = !policy.evidence.empty() || !table.labels.empty();
   if (policy.size() == 0 || !has_evidence) return {member(policy, print(policy.program))};
@@ -27,10 +27,12 @@ std::vector<FrontMember> front(const Model& policy, const Table& table) {
   Candidate candidate = learner.candidate;
   learner.calibrate();
   // A policy of modes does better on its own than it would with the numbers that fit its switches.
-  modes = policy.evidence.empty() &&
-          learner.figures(candidate).overall_kappa >
-              learner.figures(learner.candidate).overall_kappa.value_or(1) + settings.tuning.stray;
-  learner.reading.modes = modes;
+  if (!modes)
+    modes =
+        policy.evidence.empty() &&
+        learner.figures(candidate).overall_kappa >
+            learner.figures(learner.candidate).overall_kappa.value_or(1) + settings.tuning.stray;
+  learner.reading.modes = *modes;
   const std::unique_ptr<Scorer> scorer = learner.scorer(learner.reading, settings.tuning);
   std::vector<FrontMember> members{member(policy, print(policy.program))};
   while (const std::optional<Candidate> smaller = pruned(*scorer, candidate)) {

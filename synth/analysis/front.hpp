@@ -18,6 +18,8 @@ struct FrontMember {
 
 // Smallest first, and each fits better than the one before. Each comes from the next larger by
 // removing the comparison that is missed least, and fitting again. The last is the policy itself.
-std::vector<FrontMember> front(const Model& policy, const Table& table);
+// `modes` is how its labels were read, if that is known.
+std::vector<FrontMember> front(const Model& policy, const Table& table,
+                               std::optional<bool> modes = {});
 
 }  // namespace pilot

@@ -101,7 +101,9 @@ Clause Learner::first_condition(size_t site, const LabelCounts& labels) {
   const Site hole = sketch().sites[site];
   const Token none = constant_token(false);
   if (hole.start) {
-    const Clause start = read_condition(*lowering_, *pool_, *hole.start, style_.step);
+    const std::vector<size_t>& rules = outline_->rules_of(site);
+    const Clause start = read_condition(*lowering_, *pool_, *hole.start, style_.step,
+                                        rules.empty() ? 0 : sketch().rules[rules[0]].to);
     // A chance that would not fire once in the data only kept its switch possible.
     const bool unseen = start.size() == 1 && start[0].kind == Token::Kind::Chance &&
                         start[0].location < -std::log(10.0 * static_cast<double>(table_.frames()));

@@ -13,8 +13,12 @@ using Kind = Token::Kind;
 
 class Reader {
  public:
-  Reader(Lowering& lowering, FeaturePool& pool, std::optional<double> step)
-      : lowering_(lowering), graph_(lowering.model.graph), pool_(pool), step_(step) {}
+  Reader(Lowering& lowering, FeaturePool& pool, std::optional<double> step, size_t target)
+      : lowering_(lowering),
+        graph_(lowering.model.graph),
+        pool_(pool),
+        step_(step),
+        target_(target) {}
 
   Clause condition(const Expr& expr, bool denied) {
     lowering_.spent = 0;
@@ -31,7 +35,9 @@ class Reader {
   }
 
  private:
-  static Tie tie_at(const Expr& expr) { return mix(offset_of(expr.span, expr.span.begin), 0); }
+  Tie tie_at(const Expr& expr) const {
+    return mix(offset_of(expr.span, expr.span.begin), 2 + target_);
+  }
 
   bool is_number(const Expr& expr) {
     return expr.kind == Expr::Kind::Fit ||
@@ -151,13 +157,14 @@ class Reader {
   const Graph& graph_;
   FeaturePool& pool_;
   std::optional<double> step_;
+  size_t target_;
 };
 
 }  // namespace
 
 Clause read_condition(Lowering& lowering, FeaturePool& pool, const Expr& expr,
-                      std::optional<double> step) {
-  return Reader(lowering, pool, step).condition(expr, false);
+                      std::optional<double> step, size_t target) {
+  return Reader(lowering, pool, step, target).condition(expr, false);
 }
 
 }  // namespace pilot

@@ -63,7 +63,8 @@ const std::string observed =
     "observe A: y ~ normal(0, 1)\nobserve B: y ~ normal(1, 1)\nobserve C: y ~ normal(2, 0.7)\n";
 const std::string rules =
     "rule A -> C when coalesce(x, 0) > 0.5 soft 0.3\nrule A -> A when chance(0.2)\n"
-    "rule B -> A when x < 0 soft 1 or chance(0.1)\nrule * -> * when chance(0.15)\n";
+    "rule B -> A when x < 0 soft 1 or chance(0.1)\nrule A -> B when chance(0.15)\n"
+    "rule B -> C when chance(0.15)\nrule C -> * when chance(0.15)\n";
 
 // Adds up every path through the episode, and the frames that each spends in each action.
 double over_all_paths(const Model& model, const Table& table, const Replay& replayed, size_t t,
@@ -135,6 +136,8 @@ TEST_CASE("the search's lanes of floats score and fit as the doubles do") {
   CHECK(learner.candidate.fit > before + 10);
   CHECK(learner.candidate.fit == Approx(in_doubles()).margin(0.1));
   // Had the lanes' gradient been wrong, the doubles would find more.
+  if (!outputs.empty()) return;  // whose numbers would be opened too
+  INFO(learner.text(learner.candidate, false));
   const Model reopened = compile(reopen(policy().program, Reopen::Numbers));
   NumberFit exact(reopened, table, starts(reopened), impossible_switch, noise);
   exact.improve({100, 1e-3});

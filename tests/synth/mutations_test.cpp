@@ -144,8 +144,8 @@ TEST_CASE("a condition that is written and read back fires as it did") {
     const Program written = parse(bench.text(clause));
     INFO(bench.condition(clause));
     bench.style.step.reset();
-    const Clause again =
-        read_condition(*bench.lowering, bench.pool, written.statements.back().head.values[0], 0.1);
+    const Clause again = read_condition(*bench.lowering, bench.pool,
+                                        written.statements.back().head.values[0], 0.1, 1);
     const Replay first = replay(compile_policy(written), bench.table);
     for (const Clause& other : {clause, again}) {
       const Replay second = replay(compile_policy(parse(bench.text(other))), bench.table);

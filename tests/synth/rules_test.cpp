@@ -96,7 +96,7 @@ TEST_CASE("noise columns, wrong labels and short episodes leave the two true rul
 
 TEST_CASE("late labels bring in no other column") {
   const std::string policy =
-      synth(two + labelled + all_open, csv_of(two_thresholds, {.late = 3})).policy;
+      synth(two + labelled + all_open, csv_of(two_thresholds, {.episode = 5000, .late = 3})).policy;
   INFO(policy);
   CHECK_FALSE(reads_noise(policy));
   CHECK(contains(policy, "lag("));
@@ -150,7 +150,7 @@ TEST_CASE("modes that show only afterwards are followed by a window that nobody 
   folder.write("data.csv", csv_of(agent, {.frames = 20'000, .episode = 4000}));
   folder.write("fresh.csv", csv_of(agent, {.frames = 20'000, .episode = 4000, .seed = 2}));
   const std::string call = "pilot synth sketch.pilot data.csv -o p.pilot --json";
-  const json found = json::parse(shell(folder, call).out);
+  json found = json::parse(shell(folder, call).out);
   INFO(folder.read("p.pilot"));
   CHECK(found["read_as"] == "modes");
   CHECK(found["warnings"].empty());
@@ -211,9 +211,9 @@ TEST_CASE("rules that agree on a target are written, and counted, once") {
 
 TEST_CASE("a window in seconds is learned at the data's step") {
   const std::string rules = "rule A -> B when lag(x, 0.3 [s]) > ?\nrule B -> A when ??\n";
-  const std::string policy =
-      synth(two + "time \"t\" [s]\n" + labelled + rules, csv_of(two_thresholds, {.late = 3}))
-          .policy;
+  const std::string policy = synth(two + "time \"t\" [s]\n" + labelled + rules,
+                                   csv_of(two_thresholds, {.episode = 5000, .late = 3}))
+                                 .policy;
   CHECK(number_after(policy, "[s]) > ") == Approx(1).margin(0.1));
   CHECK(number_after(policy, " soft ") == Approx(0.1).margin(0.04));
 }
