@@ -163,7 +163,7 @@ class Run {
   }
 
   // A first policy of modes, if the labels are to be read so.
-  std::optional<Candidate> find_modes() {
+  std::optional<Candidate> find_modes(double first_fit) {
     const bool asked = settings_.modes == true;
     if (!learner_->sketch().evidence.empty() || settings_.modes == false ||
         (!asked && learner_->figures(learner_->candidate).overall_kappa.value_or(1) > 0.99))
@@ -174,7 +174,8 @@ class Run {
     with_search({.modes = true}, strict, [&](Search& search, Scorer& scorer) {
       search.restart(*found);
       search.climb(*found);
-      if (settings_.interrupted() || !(asked || prefers_modes(*learner_, *found, scorer, effort())))
+      if (settings_.interrupted() ||
+          !(asked || prefers_modes(*learner_, *found, first_fit, scorer, effort())))
         found.reset();
     });
     return found;
@@ -191,12 +192,13 @@ class Run {
                               tuning.shelf_features * tuning.screened_rows() / rows);
     Candidate& candidate = learner_->candidate;
     learner_->calibrate();
+    const double first_fit = candidate.fit;
     with_search(learner_->reading, tuning,
                 [&](Search& search, Scorer&) { search.climb(candidate); });
     if (settings_.interrupted()) return false;
     learner_->refit();
     learner_->calibrate();
-    const std::optional<Candidate> modes = find_modes();
+    const std::optional<Candidate> modes = find_modes(first_fit);
     if (settings_.interrupted()) return false;
 
     // Labels alone leave less to explore, since no hidden action bends to agree with a wrong rule.

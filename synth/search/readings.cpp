@@ -20,7 +20,8 @@ bool refutes_switches(Learner& learner, Candidate rival, Tuning tuning, const Ef
 
 }  // namespace
 
-bool prefers_modes(Learner& learner, const Candidate& rival, Scorer& strict, const Effort& effort) {
+bool prefers_modes(Learner& learner, const Candidate& rival, double first_fit, Scorer& strict,
+                   const Effort& effort) {
   const auto kappa = [&](const Candidate& of) {
     return learner.figures(of).overall_kappa.value_or(1);
   };
@@ -29,8 +30,11 @@ bool prefers_modes(Learner& learner, const Candidate& rival, Scorer& strict, con
   strict.fit_all(refitted, effort);
   const double before = kappa(learner.candidate);
   const double lead = std::max(kappa(rival), kappa(refitted)) - before;
-  // Modes give up the timing of switches, of which the more is known the more runs there are.
-  const double needed = (1 - before) * std::min(strict.runs() / tuning.timed_runs, 1.0) / 3;
+  // Modes give up the timing of switches. More is known of it the more runs there are, and rules
+  // that explain nearly all of it have found the cause.
+  const double explained = 1 - learner.candidate.fit / std::min(first_fit, -1.0);
+  const double needed = std::max(
+      (1 - before) * std::min(strict.runs() / tuning.timed_runs, 1.0) / 3, std::pow(explained, 3));
   return lead > needed && (lead > tuning.kappa_margin / std::sqrt(strict.runs()) ||
                            refutes_switches(learner, rival, tuning, effort));
 }

@@ -8,6 +8,8 @@ namespace pilot {
 
 // The learner's candidate was found by reading the labels as switches, and `rival` by reading them
 // as modes, with `strict`. Whether modes lead in kappa by enough to matter, and by more than luck.
-bool prefers_modes(Learner& learner, const Candidate& rival, Scorer& strict, const Effort& effort);
+// `first_fit` is that of the candidate before any search.
+bool prefers_modes(Learner& learner, const Candidate& rival, double first_fit, Scorer& strict,
+                   const Effort& effort);
 
 }  // namespace pilot
