@@ -83,7 +83,7 @@ struct Bench {
     std::ranges::sort(values);
     const double mean = std::reduce(values.begin(), values.end()) / static_cast<double>(all.size());
     const auto text = [&](double x) { return fmt::format("{:.{}f}", x, digits); };
-    const std::string middle = text(by_folds ? mean : values[values.size() / 2]);
+    std::string middle = text(by_folds ? mean : values[values.size() / 2]);
     if (text(values.front()) == text(values.back())) return middle;
     return fmt::format("{} ({} to {})", middle, text(values.front()), text(values.back()));
   }

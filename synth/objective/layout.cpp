@@ -70,10 +70,10 @@ Layout::Layout(const Model& model, const Table& table, std::span<const double> p
     for (size_t a = 0; a < actions; ++a) row[a] = evidence.empty() ? 0 : evidence[a][frame];
     return to_emission(row, label_at(table, frame), reading.modes ? 0 : reading.label_noise);
   };
-  const std::vector<double> first = first_probabilities(model, parameters);
+  const Series first = first_probabilities(model, parameters);
   // After a cut, the frame before is all that is known. A policy on its own knows not even that.
   const auto opening = [&](const Stretch& stretch) {
-    if (stretch.starts_episode && !model.start) return first;
+    if (stretch.starts_episode && !model.start) return Series(first);
     Series belief(actions, stretch.starts_episode ? 0 : 1);
     if (stretch.starts_episode) belief[*model.start] = 1;
     if (!stretch.starts_episode && !reading.modes) emission(stretch.begin - 1, belief);

@@ -90,7 +90,7 @@ class Beam {
   }
 
   // The few that gain most for their length, by turns at the full length and at an optimistic one.
-  std::vector<Hit> best_of(std::vector<Hit> hits, bool familiar = false) {
+  std::vector<Hit> best_of(const std::vector<Hit>& hits, bool familiar = false) {
     context_.tally.screened += hits.size();
     std::vector<Hit> best;
     while (best.size() < tuning_.shortlist / 2) {

@@ -37,7 +37,8 @@ Draw draw(std::span<const float> importance, size_t count, Random& random) {
   double due = random.uniform();
   for (uint32_t row = 0; row < importance.size(); ++row) {
     const float chance = std::min(1.0F, boost * importance[row]);
-    if ((due += chance) < 1) continue;
+    due += chance;
+    if (due < 1) continue;
     due -= 1;
     drawn.rows.push_back(row);
     drawn.inflation.push_back(1 / chance);
