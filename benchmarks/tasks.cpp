@@ -101,6 +101,9 @@ struct Bench {
                    : std::array{whole, load(sketch, std::array{path + "/test"}, with_truth)};
       if (task.kind == "truth") training.labels.clear();
       settings.seed = i;
+      // With no cache, a run would take many minutes.
+      if (!settings.cache_kernels)
+        settings.interrupted = [end = std::time(nullptr) + 10] { return std::time(nullptr) > end; };
       const std::clock_t before = std::clock();
       const Synthesis found = synthesize(sketch, training, settings);
       Outcome& outcome = outcomes.emplace_back(

@@ -10,6 +10,15 @@ namespace {
 using Kind = Token::Kind;
 using std::numbers::ln2;
 
+// The data must show both sides of a threshold. With only one, or with a wide slope that only
+// outliers reach the middle of, it is a rate in disguise.
+bool is_tail(const Token& token) {
+  const Summary& scale = token.feature->scale;
+  const bool outlying = token.location < scale.low || token.location > scale.high;
+  return std::min(token.location - token.least, token.most - token.location) < token.width ||
+         (outlying && token.width > scale.spread / 4);
+}
+
 // Each call gives the length of one more thing, given all that came before.
 class Code {
  public:
@@ -57,11 +66,8 @@ class Code {
       case Kind::Flag: return predicate + 2 * ln2 + feature(token.feature);
       case Kind::Compare: break;
     }
-    // The data must show both sides of a threshold. With only one, it is a rate in disguise.
-    const bool pinned =
-        std::min(token.location - token.least, token.most - token.location) < token.width;
     const double threshold =
-        token.balanced ? ln2 : per_number_ + (pinned ? 2 * tuning_.significance : 0);
+        token.balanced ? ln2 : per_number_ + (is_tail(token) ? 8 * tuning_.significance : 0);
     return predicate + (token.when_missing ? 4 : 2) * ln2 + feature(token.feature) +
            numbers(token, per_number_ + threshold);
   }

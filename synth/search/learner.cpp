@@ -221,11 +221,11 @@ void Learner::polish() {
       candidate = std::move(sharper);
     }
   }
-  double reached = candidate.score();
+  double reached = candidate.fit;
   round_numbers(candidate, style_, [&](Candidate& rounder) {
     last.score(rounder);
-    if (!(rounder.score() > reached - 3 * tuning.tolerance)) return false;
-    reached = rounder.score();
+    if (!(rounder.fit > reached - 3 * tuning.tolerance)) return false;
+    reached = rounder.fit;
     return true;
   });
   rounded_ = true;

@@ -5,6 +5,8 @@
 #include <cmath>
 #include <numbers>
 
+#include "synth/random.hpp"
+
 namespace pilot {
 namespace {
 
@@ -187,6 +189,13 @@ Expr spelt(const Clause& condition, const Style& style, const Names& names) {
 void round_numbers(Candidate& candidate, const Style& style,
                    const std::function<bool(Candidate&)>& acceptable) {
   const double reach = acceptable ? 1 : 0.03;
+  // A number that is short as a rate would not be as a chance.
+  for (Clause& condition : candidate.sites) {
+    for (size_t place = 0; place + 1 < condition.size(); ++place) {
+      if (condition[place].kind == Kind::Chance && condition[place + 1].kind == Kind::Factor)
+        condition[place].tie = mix(condition[place].tie, 0);
+    }
+  }
   std::set<Tie> done{0};
   for (size_t site = 0; site < candidate.sites.size(); ++site) {
     for (size_t place = 0; place < candidate.sites[site].size(); ++place) {
