@@ -10,13 +10,14 @@ namespace {
 using Kind = Token::Kind;
 using std::numbers::ln2;
 
-// The data must show both sides of a threshold. With only one, or with a wide slope that only
-// outliers reach the middle of, it is a rate in disguise.
-bool is_tail(const Token& token) {
+// In units of the significance. The data should show both sides of a threshold, though a column
+// that rests at 0 has little below. A wide slope whose middle only outliers reach is a rate in
+// disguise.
+double tail_length(const Token& token) {
   const Summary& scale = token.feature->scale;
   const bool outlying = token.location < scale.low || token.location > scale.high;
-  return std::min(token.location - token.least, token.most - token.location) < token.width ||
-         (outlying && token.width > scale.spread / 4);
+  if (outlying && token.width > scale.spread / 4) return 8;
+  return std::min(token.location - token.least, token.most - token.location) < token.width ? 2 : 0;
 }
 
 // Each call gives the length of one more thing, given all that came before.
@@ -67,7 +68,7 @@ class Code {
       case Kind::Compare: break;
     }
     const double threshold =
-        token.balanced ? ln2 : per_number_ + (is_tail(token) ? 8 * tuning_.significance : 0);
+        token.balanced ? ln2 : per_number_ + tail_length(token) * tuning_.significance;
     return predicate + (token.when_missing ? 4 : 2) * ln2 + feature(token.feature) +
            numbers(token, per_number_ + threshold);
   }
