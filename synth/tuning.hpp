@@ -64,7 +64,7 @@ struct Tuning {
   // When to stop.
   size_t evaluations = 20;  // of a fit
   double tolerance = 0.05;  // the least gain that counts, and the most that rounding a number loses
-  size_t patience = 60;     // trials in a row that find nothing
+  size_t patience = 120;    // trials in a row that find nothing
   double work = 6e9;        // in Scorer::work, which keeps a run on small data within seconds
 
   // The share of trials that anneal, and their first temperature: about one predicate's length.

@@ -8,9 +8,9 @@
 namespace pilot {
 namespace {
 
-// Windows are first tried at powers of four, and then nudged.
+// Windows are first tried at powers of four, and then nudged. A short lag must be right at once.
 bool is_coarse(const Function& function) {
-  return function.frames == 0 ||
+  return function.frames == 0 || (function.name == "lag" && function.frames < 4) ||
          (std::has_single_bit(function.frames) && std::countr_zero(function.frames) % 2 == 0);
 }
 
