@@ -30,7 +30,7 @@ class FeatureValues {
 
   const Table& table_;
   std::vector<double> parameters_;
-  Cache<const Feature*, Series> columns_{48};
+  Cache<const Feature*, Series> columns_{32};
 };
 
 // Some frames, in order, on which a pointwise feature costs only those frames. Safe to share.
@@ -47,7 +47,7 @@ class Sample {
  private:
   FeatureValues& source_;
   std::vector<uint32_t> frames_;
-  Cache<const Feature*, Series> columns_{16};
+  Cache<const Feature*, Series> columns_{8};
 };
 
 // No standardized value lies beyond this.

@@ -56,7 +56,7 @@ class Panel {
   Draw drawn_;
   Sample sample_;
   Shelf sketches_;
-  Cache<const Feature*, Shelf> mutants_{40};
+  Cache<const Feature*, Shelf> mutants_{24};
   std::mutex mutex_;
   std::set<const Feature*> counted_;
 };
