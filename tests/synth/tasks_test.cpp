@@ -15,7 +15,7 @@ TEST_CASE("the real tasks reach the README's figures with no options") {
       {"stack", "policy_accuracy", 0.955},
       {"wall", "overall_kappa", 0.98},
       {"cow", "overall_kappa", 0.65},
-      {"sleep", "overall_kappa", 0.31},
+      {"sleep", "overall_kappa", 0.33},
       {"room", "overall_kappa", 0.18},
       {"speed", "total_log_likelihood", -44.90},
   }));
