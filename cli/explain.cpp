@@ -46,7 +46,7 @@ Json pairs_json(const Model& policy, const Explanation& seen, const Line& line) 
 
 Json estimates_json(const std::vector<Estimate>& estimates) {
   constexpr std::array kinds{"threshold", "softness", "chance",  "certain_threshold", "argument",
-                             "rate",      "doubling", "halving", "multiplier"};
+                             "rate",      "doubling", "halving", "multiplier",        "exponent"};
   Json list = Json::array();
   for (const auto& [kind, of, interval, unit] : estimates) {
     list.push_back({{"kind", kinds[static_cast<size_t>(kind)]},

@@ -185,6 +185,7 @@ class Emitter {
       // Features are computed once, in double precision, and reach a kernel as columns.
       case Op::Noise:
       case Op::First:
+      case Op::Dwell:
       case Op::Output:
       case Op::Sqrt:
       case Op::Exp2:

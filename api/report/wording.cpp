@@ -50,6 +50,10 @@ class Sentence {
     std::string changes;
     for (const Factor& factor : factors) {
       if (factor.kind == Other) changes += ", times " + print(*factor.number);
+      if (factor.kind == Power) {
+        changes +=
+            fmt::format(", times {} to the power of {}", print(*factor.of), print(*factor.number));
+      }
       if (factor.kind == Times) {
         changes += fmt::format(", {} times as often where {}", side(*factor.number, {}),
                                condition(*factor.of));
@@ -251,9 +255,16 @@ std::string use_text(const Model& policy, const Explanation& seen, const RuleUse
 }
 
 std::string estimate_name(const Estimate& estimate) {
-  constexpr std::array starts{
-      "threshold on ", "softness on ",      "chance",           "threshold on ",    "",
-      "rate",          "doubling step of ", "halving step of ", "multiplier where "};
+  constexpr std::array starts{"threshold on ",
+                              "softness on ",
+                              "chance",
+                              "threshold on ",
+                              "",
+                              "rate",
+                              "doubling step of ",
+                              "halving step of ",
+                              "multiplier where ",
+                              "exponent of "};
   return starts[static_cast<size_t>(estimate.kind)] + estimate.of;
 }
 

@@ -288,6 +288,7 @@ Block::Code Block::spell(NodeId id) {
     case Op::Highest: return window("highest");
     case Op::Lowest: return window("lowest");
     case Op::Held: return {fmt::format("$held(&{}, {})", past, convert(a, Type::Flag).text)};
+    case Op::Dwell:
     case Op::Param:
     case Op::Digamma:
     case Op::AtHighest: break;

@@ -133,7 +133,8 @@ std::vector<NodeId> simplify_logic(Model& model) {
     move(output.value);
     for (Observation& law : output.observations) {
       for (NodeId& id : law.arguments) move(id);
-      for (NodeId* id : {&law.usable, &law.in_support, &law.log_density, &law.draw}) move(*id);
+      for (NodeId* id : {&law.usable, &law.in_support, &law.log_density, &law.draw, &law.mean})
+        move(*id);
     }
   }
   return moved;

@@ -48,6 +48,7 @@ Range Ranges::operator[](NodeId id) {
 
 Range Ranges::derive(const Node& node) const {
   if (node.op == Op::Const && !std::isnan(node.value)) return {false, node.value, node.value};
+  if (node.op == Op::Dwell) return {false, 1, node.value};
   if (node.op == Op::Held) return {false, 0, infinity};
   if (!is_pointwise(node.op)) return {};
   const Range a = ranges_[node.args[0]];

@@ -6,17 +6,6 @@
 #include "lang/ir/term.hpp"
 
 namespace pilot::c {
-namespace {
-
-// For von Mises, the mean direction.
-Term mean_of(const Observation& law, Graph& graph) {
-  const auto argument = [&](size_t i) { return Term{&graph, law.arguments[i]}; };
-  if (law.family == "lognormal") return (argument(0) + argument(1) * argument(1) / 2)(Op::Exp);
-  if (law.family == "gamma" && law.arguments.size() > 2) return argument(0) * (1 - argument(2));
-  return argument(0);
-}
-
-}  // namespace
 
 Sections::Sections(Model policy)
     : model(std::move(policy)), rules(model.actions.size()), draws(model.actions.size()) {
@@ -32,7 +21,7 @@ Sections::Sections(Model policy)
     for (size_t a = 0; a < laws.size(); ++a) {
       const Term own = term(laws[a].usable);
       usable[a] = (term(usable[a]) * any_usable.pick(own, 1.0)).id;
-      means.push_back(own.pick(mean_of(laws[a], graph), missing_value).id);
+      means.push_back(own.pick(term(laws[a].mean), missing_value).id);
       draws[a].push_back(own.pick(term(laws[a].draw), missing_value).id);
     }
   }

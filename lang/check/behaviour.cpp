@@ -213,7 +213,7 @@ void lower_observations(Lowering& lowering) {
         }
         output.observations[action] =
             lower_distribution(lowering, statement.head.values[0],
-                               {.copy = action_copy(action), .statement = true}, index);
+                               {.copy = action_copy(action), .statement = true}, action, index);
       }
     }
   }

@@ -126,10 +126,17 @@ Value choice(const Call& call) {
 
 size_t frames(const Call& call) { return call.lowering.frames(call.any(1)); }
 
+// The first argument of a function over time.
+Value remembered(const Call& call) {
+  Value x = call.any(0);
+  call.lowering.refuse_dwell(x, fmt::format("inside `{}`", call.expr.text));
+  return x;
+}
+
 Value delayed(const Call& call, size_t delay) {
   // The past of an output gives nothing away.
   const size_t mentioned = call.lowering.mentions.size();
-  Value x = call.any(0);
+  Value x = remembered(call);
   call.lowering.mentions.resize(mentioned);
   if (!x.column) x = call.lowering.number(std::move(x));
   Value past = typed(call.lowering.term(call.lowering.model.graph.over(Op::Lag, x.node, delay)), x);
@@ -149,20 +156,24 @@ Value prev(const Call& call) {
 }
 
 Value delta(const Call& call) {
-  const Value x = call.number(0);
+  const Value x = call.lowering.number(remembered(call));
   return typed(call.term(x).change(), x);
 }
 
 template <Op Primitive>
 Value window(const Call& call) {
-  const Value x = call.number(0);
+  const Value x = call.lowering.number(remembered(call));
   return typed(call.lowering.term(call.lowering.model.graph.over(Primitive, x.node, frames(call))),
                x);
 }
 
 Value held(const Call& call) {
-  const Term condition = call.lowering.certain(call.any(0));
+  const Term condition = call.lowering.certain(remembered(call));
   return number_value(call.lowering.model.graph.over(Op::Held, condition.id, 0));
+}
+
+Value stray_weight(const Call& call) {
+  throw UserError(call.expr.span, "`=` gives a weight in `categorical`; write `==` to compare");
 }
 
 constexpr size_t many = 64;
@@ -179,6 +190,7 @@ constexpr auto builtins = std::to_array<Builtin>({
     {">=", 2, 3, compare},
     {"==", 2, 3, compare},
     {"!=", 2, 3, compare},
+    {"=", 2, 2, stray_weight},
     {"and", 2, 2, connect},
     {"or", 2, 2, connect},
     {"not", 1, 1, negate},
@@ -188,6 +200,7 @@ constexpr auto builtins = std::to_array<Builtin>({
     {"doubling", 2, 2, doubling},
     {"halving", 2, 2, halving},
     {"times", 2, 2, times},
+    {"power", 2, 2, power_factor},
     {"missing", 1, 1, is_missing},
     {"abs", 1, 1, keeps_unit<Op::Abs>},
     {"floor", 1, 1, keeps_unit<Op::Floor>},
@@ -214,6 +227,7 @@ constexpr auto builtins = std::to_array<Builtin>({
     {"highest", 2, 2, window<Op::Highest>},
     {"lowest", 2, 2, window<Op::Lowest>},
     {"held", 1, 1, held},
+    {"dwell", 1, 1, dwell},
     {"least", 2, 3, select_object},
     {"greatest", 2, 3, select_object},
     {"nearest", 5, 6, select_object},

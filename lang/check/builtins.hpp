@@ -44,6 +44,10 @@ Value hazard(const Call& call);
 Value doubling(const Call& call);
 Value halving(const Call& call);
 Value times(const Call& call);
+Value power_factor(const Call& call);
+
+// time.cpp
+Value dwell(const Call& call);
 
 // objects.cpp
 Value select_object(const Call& call);

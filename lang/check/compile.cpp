@@ -59,11 +59,15 @@ std::vector<NodeId> lower_features(Lowering& lowering, const Linked& linked) {
                    std::ranges::any_of(node.arguments(), [&](NodeId arg) { return excluded[arg]; });
   }
   const std::vector<bool> varies = model.graph.depends_on(Op::Column);
+  const std::vector<bool> ages = model.graph.depends_on(Op::Dwell);
   for (const NamedValue& value : model.values) {
-    if (value.own && !value.condition && varies[value.node] && !excluded[value.node]) {
+    const NodeId id = value.node;
+    if (value.own && !value.condition && (varies[id] || ages[id]) && !excluded[id]) {
       add_feature(lowering, name_expr(value.name), roots);
     }
   }
+  if (lowering.find_value("dwell", {}) == nullptr && lowering.find_function("dwell", {}) == nullptr)
+    add_feature(lowering, call_expr("dwell", {number_expr(100)}), roots);
   return roots;
 }
 

@@ -20,12 +20,7 @@ Term text_code(const Call& call, const Value& column, const Value& text) {
   if (!column.column || (call.expr.text != "==" && call.expr.text != "!=")) {
     throw UserError(text.span, "text can only be compared with a column, by `==` or `!=`");
   }
-  Column& compared = call.lowering.model.columns[*column.column];
-  auto& texts = call.lowering.known_texts[compared.name];
-  if (std::ranges::count(texts, text.text) == 0) texts.push_back(text.text);
-  compared.texts = texts;
-  return call.lowering.constant(
-      static_cast<double>(std::ranges::find(texts, text.text) - texts.begin()));
+  return call.lowering.constant(call.lowering.text_code(*column.column, text.text));
 }
 
 Term decided(std::string_view sign, Term a, Term b) {

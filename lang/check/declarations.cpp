@@ -105,10 +105,10 @@ void declare_output(Lowering& lowering, const Item& item, const Scope& scope) {
   Model& model = lowering.model;
   Value value;
   if (item.values.empty()) {
-    value = lowering.number(
-        add_column(lowering, column_of(item, Role::Output, lowering.unit(item.unit))));
+    value = add_column(lowering, column_of(item, Role::Output, lowering.unit(item.unit)));
   } else {
     value = lowering.number(lowering.lower(item.values[0], scope));
+    lowering.refuse_dwell(value, "in an output");
     const Unit unit = item.unit.text.empty() ? value.unit : lowering.unit(item.unit);
     value = number_value(lowering.in_unit(value, unit).id, unit);
   }
@@ -125,7 +125,7 @@ void declare_output(Lowering& lowering, const Item& item, const Scope& scope) {
   const NodeId marked =
       model.graph.add({Op::Output, {value.node}, static_cast<double>(model.outputs.size())});
   model.outputs.push_back({item.name.text, value.unit, marked, value.column});
-  define(lowering, item.name, number_value(marked, value.unit), scope);
+  define(lowering, item.name, {.node = marked, .unit = value.unit, .column = value.column}, scope);
 }
 
 void declare_step(Lowering& lowering, const Statement& statement, const Scope& scope) {

@@ -9,6 +9,6 @@ namespace pilot {
 inline constexpr size_t noise_per_output = 40;
 
 Observation lower_distribution(Lowering& lowering, const Expr& distribution, const Scope& scope,
-                               size_t output);
+                               size_t action, size_t output);
 
 }  // namespace pilot

@@ -207,19 +207,29 @@ Value Lowering::fit_hole(const Expr& expr, const Scope& scope) {
   return value;
 }
 
-Value Lowering::search_hole(const Expr& expr, const Scope& scope) {
-  const HoleKey key{offset_of(expr.span, expr.span.begin), scope.copy};
-  const size_t parameter = add_parameter(key);
-  const Term stand_in = term(model.graph.leaf(Op::Param, parameter));
-  auto site =
+size_t Lowering::add_site(const Expr& hole, const Scope& scope) {
+  const HoleKey key{offset_of(hole.span, hole.span.begin), scope.copy};
+  const auto site =
       static_cast<size_t>(std::ranges::find(model.sites, key, &Site::key) - model.sites.begin());
-  if (site == model.sites.size()) {
-    model.sites.push_back({.key = key,
-                           .span = expr.span,
-                           .parameter = parameter,
-                           .truth = truth_of(stand_in),
-                           .in_declaration = !scope.statement});
+  if (site < model.sites.size()) return site;
+  const size_t parameter = add_parameter(key);
+  model.sites.push_back({.key = key,
+                         .span = hole.span,
+                         .parameter = parameter,
+                         .truth = truth_of(term(model.graph.leaf(Op::Param, parameter))),
+                         .in_declaration = !scope.statement});
+  if (hole.args.empty()) return site;
+  if (const Expr* inner = first_hole(hole.args[0]); inner != nullptr && inner->kind == hole.kind) {
+    throw UserError(inner->span, "a `??` cannot start from another");
   }
+  model.sites[site].start = hole.args[0];
+  return site;
+}
+
+Value Lowering::search_hole(const Expr& expr, const Scope& scope) {
+  const size_t site = add_site(expr, scope);
+  const size_t parameter = model.sites[site].parameter;
+  const Term stand_in = term(model.graph.leaf(Op::Param, parameter));
   Value open{.kind = Value::Kind::Open,
              .span = expr.span,
              .node = stand_in.id,
@@ -229,10 +239,6 @@ Value Lowering::search_hole(const Expr& expr, const Scope& scope) {
   open.skeleton = {Skeleton::Kind::Site, truth_of(stand_in), site};
   if (expr.args.empty()) return open;
 
-  if (const Expr* inner = first_hole(expr.args[0]); inner != nullptr && inner->kind == expr.kind) {
-    throw UserError(inner->span, "a `??` cannot start from another");
-  }
-  model.sites[site].start = expr.args[0];
   const Value start = lower(expr.args[0], scope);
   const bool is_condition = start.kind == Value::Kind::Condition;
   model.sites[site].start_node = is_condition ? start.truth().p : number(start).node;

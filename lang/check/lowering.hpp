@@ -52,7 +52,11 @@ class Lowering {
   // The program's `every`, wherever it stands.
   std::optional<double> stated_step();
   // A length that is written as a number of frames or as a time.
-  size_t frames(const Value& length);
+  size_t frames(const Value& length, size_t most = limits::window);
+  // The time that a count of frames takes, in the clock's unit.
+  Value duration(const Value& count);
+  // Throws if the value reads `dwell`, which has no meaning in that place.
+  void refuse_dwell(const Value& value, std::string_view place);
 
   // The number in that unit: converted if it has one, taken as such if it is bare.
   Term in_unit(const Value& value, const Unit& unit);
@@ -63,10 +67,15 @@ class Lowering {
   // Missing where `valid` is 0, or an error if it always is.
   Term require(Term value, Term valid, Span where, std::string_view demand);
 
+  // What a cell with this text holds. The column is text from now on.
+  double text_code(size_t column, const std::string& text);
+
   Unit unit(const Word& written);
   Term term(NodeId id) { return {&model.graph, id}; }
   Term constant(double value) { return term(model.graph.constant(value)); }
   size_t add_parameter(HoleKey key);
+  // The place in Model::sites of a `??`.
+  size_t add_site(const Expr& hole, const Scope& scope);
   void spend(size_t terms, Span where);
 
   void declare(const Word& name, Value value, const Scope& scope);
@@ -108,6 +117,7 @@ class Lowering {
   Value inline_function(const Declared<Statement>& function, const Expr& expr, const Scope& scope);
   Value fit_hole(const Expr& expr, const Scope& scope);
   Value search_hole(const Expr& expr, const Scope& scope);
+  std::optional<double> step(Span where);
   void settle(const Value& open, Site::Kind kind);
 
   std::map<std::string, std::vector<Declared<Value>>> values_;
@@ -116,6 +126,7 @@ class Lowering {
   std::map<size_t, Site::Kind> settled_sites_;
   std::vector<Unit> written_units_;
   std::vector<BareUse> bare_uses_;
+  std::vector<bool> reads_dwell_;  // by node, as far as it has been asked
   size_t depth_ = 0;
 };
 

@@ -88,4 +88,13 @@ Value times(const Call& call) {
   return result;
 }
 
+Value power_factor(const Call& call) {
+  Lowering& lowering = call.lowering;
+  const Term x = lowering.in_unit(call.number(0), {});
+  const Value exponent = call.number(1);
+  lowering.cast(exponent, Role::Offset);
+  const Term logarithm = (0 < x).pick(x, 1.0)(Op::Log);
+  return {.node = (lowering.in_unit(exponent, {}) * logarithm)(Op::Exp).id, .size = 1};
+}
+
 }  // namespace pilot

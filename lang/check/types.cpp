@@ -23,6 +23,8 @@ namespace {
                   fmt::format("expected {}, but this is {}{}", wanted, found[kind], hints[kind]));
 }
 
+bool is_time(const Unit& unit) { return unit.same_dimension(Unit::parse("s", {})); }
+
 }  // namespace
 
 std::string describe(const Unit& unit) {
@@ -90,6 +92,7 @@ double Lowering::whole_constant(const Value& value, std::string_view what, doubl
 }
 
 Term Lowering::in_unit(const Value& value, const Unit& unit) {
+  if (value.age && is_time(unit)) return in_unit(duration(value), unit);
   const Term x = term(value.node);
   if (value.bare) {
     if (!value.wild && !unit.is_si() && model.graph.constant_value(x.id) != 0) {
@@ -110,7 +113,11 @@ Term Lowering::in_unit(const Value& value, const Unit& unit) {
 
 Value Lowering::unify(std::span<Value> values) {
   for (Value& value : values) value = number(std::move(value));
-  const auto leader = std::ranges::find(values, false, &Value::bare);
+  auto leader = std::ranges::find(values, false, &Value::bare);
+  if (leader != values.end() && leader->age) {
+    const auto time = std::ranges::find_if(values, is_time, &Value::unit);
+    if (time != values.end()) leader = time;
+  }
   if (leader == values.end()) {
     return {.bare = true, .wild = std::ranges::any_of(values, &Value::wild)};
   }
@@ -139,6 +146,13 @@ void Lowering::cast(const Value& value, Parameter::Role role, std::optional<Node
     throw UserError(value.span, "a probability must start between 0 and 1");
   }
   if (is_positive(role) && start <= 0) throw UserError(value.span, "this must start above 0");
+}
+
+double Lowering::text_code(size_t column, const std::string& text) {
+  auto& texts = known_texts[model.columns[column].name];
+  if (std::ranges::count(texts, text) == 0) texts.push_back(text);
+  model.columns[column].texts = texts;
+  return static_cast<double>(std::ranges::find(texts, text) - texts.begin());
 }
 
 Term Lowering::require(Term value, Term valid, Span where, std::string_view demand) {

@@ -29,6 +29,7 @@ struct Value {
   Unit unit;
   bool bare = false;                // made of numbers without units only
   bool wild = false;                // made from a `??`, so its unit is not known yet
+  bool age = false;                 // a `dwell` itself: a count of frames, which converts to a time
   std::optional<size_t> parameter;  // if it is a `?` itself, perhaps converted to another unit
   std::optional<size_t> column;     // if it is a column, or its past, which may hold text
 

@@ -25,7 +25,8 @@ void open_conditions(const Program& program, Expr& expr, std::set<const Expr*>& 
     for (const Expr& arg : expr.args) wanted.insert(&arg);
   }
   for (const Factor& factor : factors_of(program, expr)) {
-    if (factor.kind != Factor::Kind::Other && literal_value(*factor.number) > 0)
+    if (factor.kind == Factor::Kind::Power ||
+        (factor.kind != Factor::Kind::Other && literal_value(*factor.number) > 0))
       wanted.insert(factor.number);
   }
   if (wanted.erase(&expr) > 0) open_number(expr);
@@ -39,7 +40,7 @@ std::string named_condition(Statement& rule, std::string name, const std::string
 }
 
 void open_observation(Statement& statement) {
-  for (Expr& arg : statement.head.values[0].args) open_number(arg);
+  for (Expr& arg : statement.head.values[0].args) open_number(arg.is_call("=") ? arg.args[1] : arg);
 }
 
 void open_rule(Expr& condition) {

@@ -62,6 +62,7 @@ auto with_arithmetic(Op op, Use use) {
     case Op::Param:
     case Op::Noise:
     case Op::First:
+    case Op::Dwell:
     case Op::Lag:
     case Op::Mean:
     case Op::Std:

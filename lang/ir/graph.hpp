@@ -20,6 +20,7 @@ enum class Op : uint8_t {
   Param,   // a number that is being fitted
   Noise,   // a fresh uniform draw in (0, 1); only simulation reads it
   First,   // 1 on an episode's first frame
+  Dwell,   // the age of the action that a rule leaves, in frames, counted up to `value`
 
   // Of the present frame only; lang/ir/arithmetic.hpp defines each.
   Output,  // its argument, marked as output number `value`, which simulation replaces

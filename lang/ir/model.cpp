@@ -17,6 +17,19 @@ std::vector<NodeId> secret_nodes(const Model& model) {
   return secrets;
 }
 
+// Over the rules out of one action, or else over all.
+size_t longest_dwell_in(const Model& model, std::optional<size_t> action) {
+  std::vector<NodeId> roots;
+  for (const Rule& rule : model.rules) {
+    if (!action || rule.from == action) roots.push_back(rule.fires.p);
+  }
+  size_t longest = 0;
+  for (const NodeId id : model.graph.needed(roots)) {
+    if (model.graph[id].op == Op::Dwell) longest = std::max(longest, model.graph[id].index());
+  }
+  return longest;
+}
+
 }  // namespace
 
 bool Model::reads_past_outputs() const {
@@ -28,6 +41,10 @@ bool Model::reads_past_outputs() const {
 }
 
 std::vector<bool> Model::late_nodes() const { return graph.reads_now(secret_nodes(*this)); }
+
+size_t Model::longest_dwell(size_t action) const { return longest_dwell_in(*this, action); }
+
+bool Model::reads_dwell() const { return longest_dwell_in(*this, std::nullopt) > 0; }
 
 size_t Model::size() const {
   size_t total = 0;

@@ -40,13 +40,15 @@ struct Column {
 
 // How one output is distributed under one action.
 struct Observation {
-  std::string text;  // such as "normal(0, 0.5)"
-  std::string family;
-  std::vector<NodeId> arguments;
-  NodeId usable = 0;       // 0 where an argument is missing or out of range
-  NodeId in_support = 0;   // 1 where the family can produce the output's value
-  NodeId log_density = 0;  // meaningful where usable and the output is present
-  NodeId draw = 0;         // a random value, made from Noise nodes
+  std::string text;                         // such as "normal(0, 0.5)"
+  std::string family;                       // "??" until a search has chosen it
+  std::vector<NodeId> arguments;            // of a `categorical`, the weights
+  std::vector<std::string> argument_names;  // such as "sd"
+  NodeId usable = 0;                        // 0 where an argument is missing or out of range
+  NodeId in_support = 0;                    // 1 where the family can produce the output's value
+  NodeId log_density = 0;                   // meaningful where usable and the output is present
+  NodeId draw = 0;                          // a random value, made from Noise nodes
+  NodeId mean = 0;  // for an angle, the mean direction; for a `categorical`, the likeliest value
 };
 
 struct Output {
@@ -134,6 +136,7 @@ struct Site {
     Below,      // a whole `?? < ?`
     Certain,    // a condition inside `if` or `held`
     Number,
+    Family,  // a whole distribution; it stands for its start, or else for no evidence
   };
   Kind kind = Kind::Condition;
   HoleKey key;
@@ -143,6 +146,8 @@ struct Site {
   std::optional<Expr> start;
   std::optional<NodeId> start_node;
   bool in_declaration = false;  // so it may use only what is declared above it
+  size_t action = 0;            // of a Family
+  size_t output = 0;            // likewise
 };
 
 // An input, output, `let` or object's field, by the name that the program knows it under.
@@ -192,6 +197,10 @@ struct Model {
   bool reads_past_outputs() const;
   // For each node: whether it is known only once the frame's outputs are.
   std::vector<bool> late_nodes() const;
+  // The largest n of a `dwell(n)` that the rules out of the action read, or 0.
+  size_t longest_dwell(size_t action) const;
+  // Whether any rule reads `dwell`.
+  bool reads_dwell() const;
   // The sum of the rules' sizes.
   size_t size() const;
   const NamedValue* find(std::string_view name) const;

@@ -63,9 +63,10 @@ struct Search : Compound<two<'?'>, Expr::Kind::Search, Start> {};
 struct Fit : Compound<one<'?'>, Expr::Kind::Fit, Start, opt<Token<UnitSuffix>>> {};
 struct Binder : seq<at<Token<Identifier>, Key<"in">>,
                     Compound<Identifier, Expr::Kind::Binder, Key<"in">, Wanted>> {};
+struct Weighted;
 struct Call : seq<at<Token<Identifier>, one<'('>>,
                   Compound<Identifier, Expr::Kind::Call, Sign<"(">,
-                           opt<not_at<one<')'>>, Commas<sor<Binder, Expression>, "an argument">>,
+                           opt<not_at<one<')'>>, Commas<sor<Binder, Weighted, Expression>, "an argument">>,
                            Close>> {};
 struct Group : seq<Sign<"(">, Wanted, Close> {};
 struct Primary : sor<Number, Text, Search, Fit, Group, Call, Compound<Identifier, Expr::Kind::Name>> {};
@@ -93,13 +94,14 @@ struct Negation : sor<Prefix<Word<"not">, Negation>, Comparison> {};
 struct Choice : Compound<Word<"if">, Expr::Kind::Call, Wanted, Expect<Key<"then">, "`then`">, Wanted,
                          Expect<Key<"else">, "`else`">, Wanted> {};
 struct Expression : Nested<sor<Choice, Chain<Word<"or">, Chain<Word<"and">, Negation>>>> {};
+struct Code : sor<Number, Text, seq<at<one<'-'>>, Prefix<one<'-'>, Number>>> {};
+struct Weighted : seq<at<Code, one<'='>, not_at<one<'='>>>, Code, Infix<one<'='>, Expression>> {};
 
 // The parts of an item, and where a finished item goes.
 template <class Rule> struct ItemName : Rule {};
 struct ItemUnit : Bracketed {};
 struct ItemColumn : Quoted {};
 template <class Rule> struct ItemValue : Rule {};
-struct Code : sor<Number, Text, seq<at<one<'-'>>, Prefix<one<'-'>, Number>>> {};
 struct ItemMissing : Code {};
 struct SetName : Identifier {};
 struct AsHead : success {};

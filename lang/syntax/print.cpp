@@ -6,7 +6,7 @@
 namespace pilot {
 namespace {
 
-enum Binding { Choice, Or, And, Not, Compare, Sum, Product, Minus, Power, Atom };
+enum Binding { Weighted, Choice, Or, And, Not, Compare, Sum, Product, Minus, Power, Atom };
 
 constexpr size_t page_width = 100;
 // Stands for a space at which a long statement may go on in the next line.
@@ -17,6 +17,7 @@ Binding binding(const Expr& expr) {
   if (expr.is_comparison()) return Compare;
   if (expr.text == "-") return expr.args.size() == 1 ? Minus : Sum;
   for (const auto& [name, level] : {std::pair{"if", Choice},
+                                    {"=", Weighted},
                                     {"or", Or},
                                     {"and", And},
                                     {"not", Not},
@@ -51,6 +52,7 @@ std::string show_call(const Expr& expr) {
   const auto& args = expr.args;
   const Binding level = binding(expr);
   switch (level) {
+    case Weighted: return show(args[0]) + " = " + show(args[1]);
     case Choice:
       return fmt::format("if {} then {} else {}", show(args[0]), show(args[1]), show(args[2]));
     case Or:
@@ -162,7 +164,7 @@ std::string print(const Expr& expr) { return wrapped(show(expr), std::string::np
 std::string print_within(const Expr& parent, const Expr& expr) {
   const Binding outer = binding(parent);
   const Binding inner = binding(expr);
-  const bool free = outer == Atom || outer == Choice || (inner == outer && outer <= And);
+  const bool free = outer == Atom || outer <= Choice || (inner == outer && outer <= And);
   const bool loose =
       inner <= outer || (outer == Or && inner == And) || (outer == Not && inner == Compare);
   return !free && loose ? "(" + print(expr) + ")" : print(expr);

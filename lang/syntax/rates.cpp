@@ -23,6 +23,8 @@ void add_factors(const Program& program, const Expr& expr, std::vector<Factor>& 
   } else if (calls("doubling") || calls("halving")) {
     factors.push_back({expr.text == "doubling" ? Kind::Doubling : Kind::Halving, &expr.args.back(),
                        &expr.args.front()});
+  } else if (calls("power")) {
+    factors.push_back({Kind::Power, &expr.args.back(), &expr.args.front()});
   } else if (calls("times")) {
     factors.push_back({Kind::Times, &expr.args.front(), &expr.args.back()});
   } else {

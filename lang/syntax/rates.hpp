@@ -13,11 +13,12 @@ struct Factor {
     Doubling,
     Halving,
     Times,
+    Power,
     Other,
   };
   Kind kind = Kind::Other;
-  const Expr* number = nullptr;  // the base, the step or the multiplier; all of any other factor
-  const Expr* of = nullptr;      // what it doubles or halves with, or the condition
+  const Expr* number = nullptr;  // the base, step, multiplier or exponent; all of any other factor
+  const Expr* of = nullptr;      // what it varies with, or the condition
 };
 
 // The factors of the rate in a call of the built-in `hazard`; none for any other expression.

@@ -123,6 +123,9 @@ class Machine {
       if (node.op == Op::First) {
         std::fill_n(out, lanes, 0);
         out[0] = starts ? 1 : 0;
+      } else if (node.op == Op::Dwell) {
+        for (size_t i = 0; i < lanes; ++i)
+          out[i] = table_.ages == nullptr ? 1 : std::min(table_.ages[at + i], node.value);
       } else if (is_temporal(node.op)) {
         memory->push(arg(0), arg(1), out, lanes);
         ++memory;

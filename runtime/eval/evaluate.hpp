@@ -24,6 +24,7 @@ struct View {
 
   std::vector<const double*> columns;
   std::span<const Episode> episodes;
+  const double* ages = nullptr;  // by frame, for Op::Dwell; with none, every age is 1
 };
 
 // Takes the roots' values on the frames from `begin` to `begin + frames`. Blocks come from several

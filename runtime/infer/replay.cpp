@@ -28,6 +28,10 @@ void check_outputs(const Model& model, const Table& table) {
         });
     const auto [frame, value] = std::ranges::min(faults);
     if (frame == SIZE_MAX) continue;
+    if (output.column && !model.columns[*output.column].texts.empty()) {
+      throw UserError(table.place(frame),
+                      fmt::format("`{}` holds a text that no `categorical` lists", output.name));
+    }
     const std::string& family = output.observations[0].family;
     throw UserError(
         table.place(frame),

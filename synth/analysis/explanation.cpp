@@ -197,8 +197,8 @@ class Estimator {
       if (comparison.soft) take(*comparison.soft, Kind::Softness);
     }
     for (const size_t parameter : rest) {
-      constexpr std::array kinds{Kind::Rate, Kind::Doubling, Kind::Halving, Kind::Multiplier,
-                                 Kind::Chance};
+      constexpr std::array kinds{Kind::Rate,       Kind::Doubling, Kind::Halving,
+                                 Kind::Multiplier, Kind::Exponent, Kind::Chance};
       const auto found = factors_.find(open_.parameters[parameter].key.offset);
       const Factor factor = found == factors_.end() ? Factor() : found->second;
       estimates.push_back(estimate(parameter, kinds[static_cast<size_t>(factor.kind)],
@@ -208,14 +208,8 @@ class Estimator {
 
   void add_observation(const Output& output, const Observation& law,
                        std::vector<Estimate>& estimates) const {
-    static const std::map<std::string, std::vector<std::string>> names{
-        {"student_t", {"mean", "scale", "df"}},
-        {"lognormal", {"log_mean", "log_sd"}},
-        {"von_mises", {"mean", "concentration"}},
-        {"bernoulli", {"p"}}};
-    const std::vector<std::string> usual{"mean", "sd", "zero_chance"};
     for (size_t i = 0; i < law.arguments.size(); ++i) {
-      const std::string& name = (names.contains(law.family) ? names.at(law.family) : usual)[i];
+      const std::string& name = law.argument_names[i];
       const bool has_unit = name == "mean" || name == "sd" || name == "scale";
       for (const size_t parameter : parameters_under(law.arguments[i])) {
         estimates.push_back(estimate(parameter, Kind::Argument, name + " of " + output.name,

@@ -22,6 +22,7 @@ struct Estimate {
     Doubling,  // its step
     Halving,
     Multiplier,
+    Exponent,
   };
   Kind kind = Kind::Threshold;
   std::string of;  // what is compared, or the output and the argument's name

@@ -165,6 +165,7 @@ TEST_CASE("the policies that are compiled hold every built-in, family and primit
   }
   for (auto op = Op::Const; op <= Op::Held; op = static_cast<Op>(static_cast<int>(op) + 1)) {
     INFO(static_cast<int>(op));
-    CHECK(primitives.contains(op) == (op != Op::Param && op != Op::Noise && op != Op::Digamma));
+    CHECK(primitives.contains(op) ==
+          (op != Op::Param && op != Op::Noise && op != Op::Digamma && op != Op::Dwell));
   }
 }

@@ -233,7 +233,8 @@ let twice = 2 * x
 let last = prev(y)
 let high = x > 1
 rule A -> B when ??)");
-  CHECK(model.features == std::vector{name_expr("x"), name_expr("twice")});
+  CHECK(model.features ==
+        std::vector{name_expr("x"), name_expr("twice"), call_expr("dwell", {number_expr(100)})});
   CHECK(model.functions == std::vector<std::string>{"+", "-", "*", "/", "abs", "min", "max",
                                                     "delta", "lag", "mean", "std", "highest",
                                                     "lowest"});
