@@ -141,11 +141,11 @@ void Plan::suggest_names() {
   }
   for (const Output& output : model.outputs) {
     for (size_t a = 0; a < output.observations.size(); ++a) {
-      constexpr std::array roles = {"center", "spread", "shape"};
       const Observation& law = output.observations[a];
       const std::string stem = output.name + "_" + model.actions[a].name + "_";
       for (size_t i = 0; i < law.arguments.size(); ++i) {
-        suggest(law.arguments[i], stem + roles.at(i), false);
+        suggest(law.arguments[i],
+                stem + (law.family == "categorical" ? "weight" : law.argument_names[i]), false);
       }
       suggest(law.usable, stem + "usable", false);
       suggest(law.log_density, stem + "log_density", false);

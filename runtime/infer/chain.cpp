@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
-#include <utility>
+
+#include "lang/ir/graph.hpp"
+#include "runtime/infer/sweep.hpp"
 
 namespace pilot {
 
@@ -34,20 +36,7 @@ Pack logarithm(const Pack& x) {
 }
 
 // The logarithm of a long product, for the price of multiplying.
-template <class Real>
 struct LogProduct {
-  void times(double factor) {
-    product *= factor;
-    if (product < 1e-100) sum += std::log(std::exchange(product, 1));
-  }
-  double value() const { return sum + std::log(product); }
-
-  double product = 1;
-  double sum = 0;
-};
-
-template <>
-struct LogProduct<Pack> {
   using Ints = int __attribute__((vector_size(64)));
 
   void times(const Pack& factor) {
@@ -70,12 +59,11 @@ struct LogProduct<Pack> {
 };
 
 // Both objectives walk the chain the same way, and differ in what they do at each frame.
-template <class Real>
 class Walk {
  public:
-  explicit Walk(const Chain<Real>& chain) : chain_(chain), actions_(chain.actions) {
+  explicit Walk(const Chain<Pack>& chain) : chain_(chain), actions_(chain.actions) {
     // Kept from call to call, as fresh memory would cost more than the walk.
-    thread_local std::vector<Real> memory;
+    thread_local std::vector<Pack> memory;
     const size_t edges = chain.edges.size();
     memory.resize(std::max(memory.size(), 2 * actions_ + chain.steps * (actions_ + 1 + edges)));
     now_ = memory.data();
@@ -96,11 +84,11 @@ class Walk {
       for (size_t a = 0; a < actions_; ++a) now_[a] = now_[a] * restart->keep + restart->belief[a];
       ++restart;
     };
-    const Real floor(leak);
-    for (size_t a = 0; a < actions_; ++a) now_[a] = Real(a == 0 ? 1.0F : 0.0F);
+    const Pack floor(static_cast<float>(leak));
+    for (size_t a = 0; a < actions_; ++a) now_[a] = Pack(a == 0 ? 1.0F : 0.0F);
     for (size_t step = 0; step < chain_.steps; ++step) {
       restart_if_due(step, true);
-      for (size_t a = 0; a < actions_; ++a) other_[a] = Real{};
+      for (size_t a = 0; a < actions_; ++a) other_[a] = Pack{};
       advance(chain_.edges, step, now_, other_, asked_ + step * chain_.edges.size());
       for (size_t a = 0; a < actions_; ++a) now_[a] += other_[a];
       restart_if_due(step, false);
@@ -116,76 +104,75 @@ class Walk {
   template <class Observe, class Record>
   void backward(double leak, float last, Observe observe, Record record) {
     auto restart = chain_.restarts.rbegin();
-    Real ended{};  // 1 in the lanes whose sequence begins at this step
+    Pack ended{};  // 1 in the lanes whose sequence begins at this step
     const auto restart_if_due = [&](size_t step, bool before_rules) {
       if (restart == chain_.restarts.rend() || restart->step != step ||
           restart->before_rules != before_rules)
         return;
       for (size_t a = 0; a < actions_; ++a) now_[a] = now_[a] * restart->keep;
-      ended += Real(1.0F) - restart->keep;
+      ended += Pack(1.0F) - restart->keep;
       ++restart;
     };
-    const Real floor(leak);
-    for (size_t a = 0; a < actions_; ++a) now_[a] = Real(last);
+    const Pack floor(static_cast<float>(leak));
+    for (size_t a = 0; a < actions_; ++a) now_[a] = Pack(last);
     for (size_t step = chain_.steps; step-- > 0;) {
       observe(step, now_);
-      Real leaked{};
+      Pack leaked{};
       for (size_t a = 0; a < actions_; ++a) leaked += now_[a] * floor;
-      ended = Real{};
+      ended = Pack{};
       restart_if_due(step, false);
       for (size_t a = 0; a < actions_; ++a) other_[a] = now_[a];
-      const Real* asked = asked_ + step * chain_.edges.size();
+      const Pack* asked = asked_ + step * chain_.edges.size();
       retreat(chain_.edges, step, other_, now_,
-              [&](size_t i, const Real& fired, const Real& passed) {
-                const Edge<Real>& edge = chain_.edges[i];
+              [&](size_t i, const Pack& fired, const Pack& passed) {
+                const Edge<Pack>& edge = chain_.edges[i];
                 if (edge.fired != nullptr) record(edge, step, asked[i] * fired, asked[i] * passed);
               });
       restart_if_due(step, true);
-      const Real added = leaked * (Real(1.0F) - ended) + ended * Real(last);
+      const Pack added = leaked * (Pack(1.0F) - ended) + ended * Pack(last);
       for (size_t a = 0; a < actions_; ++a) now_[a] += added;
     }
   }
 
-  const Real* belief(size_t step) const { return beliefs_ + step * actions_; }
-  Real& scale(size_t step) { return scales_[step]; }
+  const Pack* belief(size_t step) const { return beliefs_ + step * actions_; }
+  Pack& scale(size_t step) { return scales_[step]; }
 
  private:
-  const Chain<Real>& chain_;
+  const Chain<Pack>& chain_;
   size_t actions_;
-  Real* now_;
-  Real* other_;
-  Real* beliefs_;
-  Real* scales_;
-  Real* asked_;
+  Pack* now_;
+  Pack* other_;
+  Pack* beliefs_;
+  Pack* scales_;
+  Pack* asked_;
 };
 
-template <class Real>
-double likelihood(const Chain<Real>& chain, bool backward) {
+double likelihood(const Chain<Pack>& chain, bool backward) {
   const size_t actions = chain.actions;
-  Walk<Real> walk(chain);
-  LogProduct<Real> product;
-  walk.forward(chain.leak, [&](size_t step, Real* belief) {
-    Real sum{};
+  Walk walk(chain);
+  LogProduct product;
+  walk.forward(chain.leak, [&](size_t step, Pack* belief) {
+    Pack sum{};
     for (size_t a = 0; a < actions; ++a) {
       belief[a] = belief[a] * chain.emission[step * actions + a];
       sum += belief[a];
     }
     product.times(sum);
-    const Real scale = walk.scale(step) = Real(1.0F) / sum;
+    const Pack scale = walk.scale(step) = Pack(1.0F) / sum;
     for (size_t a = 0; a < actions; ++a) belief[a] = belief[a] * scale;
   });
   if (!backward) return product.value();
 
   walk.backward(
       chain.leak, 1,
-      [&](size_t step, Real* message) {
+      [&](size_t step, Pack* message) {
         for (size_t a = 0; a < actions; ++a) {
           if (chain.occupancy != nullptr)
             chain.occupancy[step * actions + a] = walk.belief(step)[a] * message[a];
           message[a] = message[a] * chain.emission[step * actions + a] * walk.scale(step);
         }
       },
-      [](const Edge<Real>& edge, size_t step, const Real& fired, const Real& passed) {
+      [](const Edge<Pack>& edge, size_t step, const Pack& fired, const Pack& passed) {
         edge.fired[step] += fired;
         edge.passed[step] += passed;
       });
@@ -195,7 +182,34 @@ double likelihood(const Chain<Real>& chain, bool backward) {
 }  // namespace
 
 double forward_backward(const Chain<double>& chain, bool backward) {
-  return likelihood(chain, backward);
+  const size_t actions = chain.actions;
+  // Kept from call to call, as fresh memory would cost more than the sweeps.
+  thread_local Series memory;
+  const bool keeps = backward && chain.occupancy != nullptr;
+  memory.resize(std::max(memory.size(), chain.steps * (keeps ? 1 : actions + 1)));
+  double* evidence = memory.data();
+  double* beliefs = keeps ? chain.occupancy : evidence + chain.steps;
+  Matrices matrices(actions, chain.edges, chain.leak);
+  Series first(actions);
+  first[0] = 1;
+  Sweep sweep{.first = first, .moves_first = true};
+  for (size_t i = 0; i <= chain.restarts.size(); ++i) {
+    const size_t at = sweep.begin;
+    sweep.frames = (i < chain.restarts.size() ? chain.restarts[i].step : chain.steps) - at;
+    sweep.emission = chain.emission + at * actions;
+    sweep.beliefs = beliefs + at * actions;
+    sweep.evidence = evidence + at;
+    sweep_forward(matrices, sweep);
+    if (backward) sweep_backward(matrices, sweep, true);
+    if (i == chain.restarts.size()) break;
+    const Chain<double>::Restart& restart = chain.restarts[i];
+    sweep = {.begin = restart.step, .first = restart.belief, .moves_first = restart.before_rules};
+  }
+  if (backward) matrices.settle();
+  if (!std::all_of(evidence, evidence + chain.steps, [](double p) { return p > 0; }))
+    return -infinity;
+  quick_log(evidence, evidence, chain.steps);
+  return sum_of(chain.steps, [&](size_t t) { return evidence[t]; });
 }
 
 FOR_EACH_WIDTH double forward_backward(const Chain<Pack>& chain, bool backward) {
@@ -207,7 +221,7 @@ FOR_EACH_WIDTH double free_run(const Chain<Pack>& chain, double floor, bool back
   const Pack one(1.0F);
   const Pack least(static_cast<float>(floor));
   const Pack rest = one - least;
-  Walk<Pack> walk(chain);
+  Walk walk(chain);
   Pack sum;
   walk.forward(0, [&](size_t step, const Pack* belief) {
     Pack weight(1e-30F);

@@ -5,14 +5,8 @@
 #include <span>
 #include <vector>
 
+#include "runtime/eval/vectors.hpp"
 #include "runtime/infer/transition.hpp"
-
-// One binary holds the code for each width of vector, and the loader picks the host's.
-#if defined(__x86_64__) && !defined(__clang__) && !defined(__SANITIZE_ADDRESS__)
-#define FOR_EACH_WIDTH __attribute__((target_clones("avx512f", "avx2", "default"), flatten))
-#else
-#define FOR_EACH_WIDTH
-#endif
 
 namespace pilot {
 
@@ -45,7 +39,8 @@ struct Chain {
 };
 
 // The log-likelihood. With `backward`, also adds to each edge's `fired` and `passed`, if it has
-// them: they are the derivatives by the logarithms of `fires` and `passes`.
+// them: they are the derivatives by the logarithms of `fires` and `passes`. In doubles, a constant
+// edge has one of each for all frames, and every restart's `keep` is 0.
 double forward_backward(const Chain<double>& chain, bool backward);
 double forward_backward(const Chain<Pack>& chain, bool backward);
 

@@ -6,10 +6,50 @@
 #include <cmath>
 #include <map>
 #include <numeric>
+#include <set>
 
-#include "runtime/eval/evaluate.hpp"
+#include "runtime/eval/machine.hpp"
 
 namespace pilot {
+namespace {
+
+// Keeps the part of the rules that reads `dwell` as a formula, and works out what that reads.
+void keep_aged_rules(const Model& model, const Table& table, std::span<const double> parameters,
+                     Replay& result) {
+  const std::vector<bool> in_model = model.graph.depends_on(Op::Dwell);
+  std::vector<NodeId> roots;
+  for (const Rule& rule : model.rules) {
+    result.reads_dwell.push_back(in_model[rule.fires.p]);
+    if (in_model[rule.fires.p]) roots.insert(roots.end(), {rule.fires.p, rule.fires.q});
+  }
+  const Formula whole = bound(model.graph, roots, parameters);
+  const std::vector<bool> aged = whole.graph.depends_on(Op::Dwell);
+  std::set<NodeId> read(whole.roots.begin(), whole.roots.end());
+  for (const NodeId id : whole.graph.needed(whole.roots)) {
+    if (aged[id])
+      read.insert(whole.graph[id].arguments().begin(), whole.graph[id].arguments().end());
+  }
+  std::erase_if(read, [&](NodeId id) { return aged[id] || whole.graph[id].op == Op::Const; });
+  const std::vector<NodeId> cut(read.begin(), read.end());
+  Formula rest = slice(whole.graph, whole.roots, cut);
+  result.aged.graph = std::move(rest.graph);
+  auto root = rest.roots.begin();
+  for (size_t i = 0; i < 2 * model.rules.size(); ++i)
+    result.aged.roots.push_back(result.reads_dwell[i / 2] ? *root++ : 0);
+  if (cut.empty()) return;
+  for (Series& column : evaluate(whole.graph, cut, table))
+    result.aged_columns.emplace_back(std::move(column));
+}
+
+}  // namespace
+
+bool Replay::reads_any_dwell() const { return std::ranges::count(reads_dwell, true) > 0; }
+
+void Replay::hold(size_t rule, double p) {
+  fires[rule] = Track({p});
+  passes[rule] = Track({1 - p});
+  reads_dwell[rule] = false;
+}
 
 void check_outputs(const Model& model, const Table& table) {
   for (const Output& output : model.outputs) {
@@ -53,7 +93,8 @@ std::vector<double> first_probabilities(const Model& model, std::span<const doub
   return first;
 }
 
-Replay replay(const Model& model, const Table& table, std::span<const double> parameters) {
+Replay replay(const Model& model, const Table& table, std::span<const double> parameters,
+              std::span<const double> ages) {
   check_outputs(model, table);
   const auto is_constant = [&](Truth truth) {
     return model.graph.constant_value(truth.p) && model.graph.constant_value(truth.q);
@@ -70,7 +111,9 @@ Replay replay(const Model& model, const Table& table, std::span<const double> pa
 
   Replay result{.first = first_probabilities(model, parameters)};
   std::vector<Track> tracks;
-  for (Series& column : evaluate(model.graph, roots, table, parameters)) {
+  View view(table);
+  view.ages = ages.empty() ? nullptr : ages.data();
+  for (Series& column : evaluate(model.graph, roots, view, parameters)) {
     if (tracks.size() < places.size()) {
       tracks.emplace_back(std::move(column));
     } else {
@@ -84,6 +127,7 @@ Replay replay(const Model& model, const Table& table, std::span<const double> pa
     result.fires.push_back(track(rule.fires.p));
     result.passes.push_back(track(rule.fires.q));
   }
+  keep_aged_rules(model, table, parameters, result);
   return result;
 }
 

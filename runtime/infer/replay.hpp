@@ -26,17 +26,28 @@ class Track {
 };
 
 struct Replay {
+  // A rule that reads `dwell` has a probability at each age, which inference takes from `aged`.
+  // Its tracks show one age a frame, or the mean over a belief; see averaged().
   std::vector<Track> fires;      // by rule: its condition's probability
   std::vector<Track> passes;     // by rule: the complement
   std::vector<Series> evidence;  // by action: the outputs' log-density; empty with no `observe`
   std::vector<double> first;     // Model::first, as probabilities
+
+  std::vector<bool> reads_dwell;  // by rule
+  Formula aged;  // the probability and complement of each that does, at the rule's place times 2
+  std::vector<Track> aged_columns;
+
+  bool reads_any_dwell() const;
+  // Gives a rule one probability on all frames.
+  void hold(size_t rule, double p);
 };
 
 // Throws UserError at an output that no action's family can produce.
 void check_outputs(const Model& model, const Table& table);
 
-// Checks the outputs first.
-Replay replay(const Model& model, const Table& table, std::span<const double> parameters = {});
+// Checks the outputs first. The tracks are at these ages, by frame, or else at an age of 1.
+Replay replay(const Model& model, const Table& table, std::span<const double> parameters = {},
+              std::span<const double> ages = {});
 
 // By action: the rules out of it. They point into the replay.
 std::vector<std::vector<Edge<double>>> edges_of(const Model& model, const Replay& replay);
@@ -65,6 +76,16 @@ struct Beliefs {
 
 // Labels are never read.
 Beliefs infer(const Model& model, const Table& table, const Replay& replay, Mode mode);
+
+// The probability that learning grants a switch which the rules make impossible.
+inline constexpr double impossible_switch = 1e-12;
+
+// What is known of the frames before the present one.
+enum class Given { Nothing, Outputs, OutputsAndLabels };
+
+// The replay, with the tracks of each rule that reads `dwell` averaged over the belief about the
+// age where the rule is tried. Where it cannot be tried, they stay as they are.
+Replay averaged(const Model& model, const Table& table, Replay replay, Given given);
 
 // What most likely happened, given all that was recorded: the outputs and the labels.
 struct Hindsight {

@@ -21,8 +21,8 @@ class Wide {
   double log() const { return std::log(mantissa_) + scale_ * log_step; }
   bool is_zero() const { return mantissa_ == 0; }
   double value() const {
-    return scale_ == 0 ? mantissa_
-                       : std::ldexp(mantissa_, static_cast<int>(256 * std::clamp(scale_, -8., 8.)));
+    if (scale_ == 0) return mantissa_;
+    return scale_ < -5 ? 0 : std::ldexp(mantissa_, static_cast<int>(256 * std::min(scale_, 8.)));
   }
 
   Wide operator*(Wide other) const { return {mantissa_ * other.mantissa_, scale_ + other.scale_}; }
@@ -53,5 +53,11 @@ class Wide {
   double mantissa_;
   double scale_;
 };
+
+// For code that runs in either kind of number.
+inline bool is_zero(double x) { return x == 0; }
+inline bool is_zero(Wide x) { return x.is_zero(); }
+inline double value_of(double x) { return x; }
+inline double value_of(Wide x) { return x.value(); }
 
 }  // namespace pilot

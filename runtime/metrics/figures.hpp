@@ -36,11 +36,8 @@ struct Figures {
 
 Figures figures(const Model& model, const Table& table, const Replay& replay);
 
-// The probability that learning grants a switch which the rules make impossible.
-inline constexpr double impossible_switch = 1e-12;
-
 // The total log-likelihood of the outputs and the labels together, which learning maximizes. A
-// labelled switch that the rules make impossible costs that fixed penalty.
+// labelled switch that the rules make impossible has the probability `impossible_switch`.
 double joint_log_likelihood(const Model& model, const Table& table, const Replay& replay);
 
 }  // namespace pilot

@@ -65,10 +65,7 @@ void count_rule(const Model& policy, const Table& table, const Explanation& seen
   if (!seen.log_likelihood || !std::isfinite(*seen.log_likelihood) || constant || use.tried < 0.5)
     return;
   Replay flat = seen.replay;
-  for (const size_t i : use.line.rules) {
-    flat.fires[i] = Track({trials.fired / trials.tried});
-    flat.passes[i] = Track({1 - trials.fired / trials.tried});
-  }
+  for (const size_t i : use.line.rules) flat.hold(i, trials.fired / trials.tried);
   use.gain = *seen.log_likelihood - joint_log_likelihood(policy, table, flat);
 }
 

@@ -2,14 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <set>
 
-#include "lang/ir/derive.hpp"
+#include "lang/ir/term.hpp"
 #include "runtime/eval/parallel.hpp"
-#include "runtime/infer/chain.hpp"
+#include "runtime/infer/emissions.hpp"
 #include "runtime/infer/replay.hpp"
-#include "synth/objective/emission.hpp"
+#include "synth/objective/likelihood_rules.hpp"
 
 namespace pilot {
 namespace {
@@ -20,157 +19,134 @@ void add(std::vector<double>& sum, const std::vector<double>& part) {
 
 }  // namespace
 
-Likelihood::Likelihood(const Model& model, const Table& table, double leak, double label_noise)
-    : model_(model),
-      table_(table),
-      leak_(leak),
-      label_noise_(label_noise),
-      read_(model.parameters.size()) {
-  const Graph& graph = model.graph;
-  std::vector<NodeId> roots;
-  for (const Rule& rule : model.rules) roots.insert(roots.end(), {rule.fires.p, rule.fires.q});
-  roots.insert(roots.end(), model.evidence.begin(), model.evidence.end());
+struct Likelihood::Parts {
+  Parts(const Model& model, const Table& table, std::span<const NodeId> roots, double leak);
 
-  const std::vector<bool> varies = graph.depends_on(Op::Param);
+  // The slopes of the outputs' numbers, and the visits. `room` is as large as `occupancy`.
+  void add_outputs(View view, const Series& occupancy, Series& room,
+                   std::span<const double> parameters, Result& result) const;
+
+  // What neither a hole nor `dwell` affects is computed once, and becomes a column of the formulas.
+  std::vector<Series> fixed;
+  std::vector<const double*> columns;
+  std::unique_ptr<RuleLikelihood> rules;
+  Formula evidence;
+  WeightedSlopes slopes;  // of the evidence; each action's posterior is a further column
+};
+
+// `roots` has each rule's probability and complement, and then the evidence.
+Likelihood::Parts::Parts(const Model& model, const Table& table, std::span<const NodeId> roots,
+                         double leak) {
+  const Graph& graph = model.graph;
+  const std::vector<bool> fitted = graph.depends_on(Op::Param);
+  const std::vector<bool> aged = graph.depends_on(Op::Dwell);
+  const auto varies = [&](NodeId id) { return fitted[id] || aged[id]; };
   std::set<NodeId> frontier(roots.begin(), roots.end());
   for (const NodeId id : graph.needed(roots)) {
-    if (graph[id].op == Op::Param) read_[graph[id].index()] = true;
-    if (varies[id]) frontier.insert(graph[id].arguments().begin(), graph[id].arguments().end());
+    if (varies(id)) frontier.insert(graph[id].arguments().begin(), graph[id].arguments().end());
   }
-  for (const NodeId id : model.first) {
-    if (graph[id].op == Op::Param) read_[graph[id].index()] = true;
-  }
-  std::erase_if(frontier, [&](NodeId id) { return varies[id] || graph[id].op == Op::Const; });
+  std::erase_if(frontier, [&](NodeId id) { return varies(id) || graph[id].op == Op::Const; });
   std::vector<NodeId> cut;
   std::ranges::copy_if(frontier, std::back_inserter(cut),
                        [&](NodeId id) { return graph[id].op != Op::Column; });
-  fixed_ = evaluate(graph, cut, table);
-  for (const Series& column : fixed_) columns_.push_back(column.data());
+  fixed = evaluate(graph, cut, table);
+  for (const Series& column : fixed) columns.push_back(column.data());
   for (const NodeId id : frontier) {
     if (graph[id].op != Op::Column) continue;
     cut.push_back(id);
-    columns_.push_back(table.columns[graph[id].index()].data());
+    columns.push_back(table.columns[graph[id].index()].data());
   }
-  formula_ = slice(graph, roots, cut);
+  rules = RuleLikelihood::of(model, slice(graph, roots.first(2 * model.rules.size()), cut),
+                             columns.size(), leak);
 
+  evidence = slice(graph, model.evidence, cut);
   std::vector<Weighted> sum;
-  for (size_t i = 0; i < roots.size(); ++i) {
-    const NodeId root = formula_.roots[i];
-    sum.push_back({i < 2 * model.rules.size() ? formula_.graph.apply(Op::Log, root) : root,
-                   formula_.graph.leaf(Op::Column, columns_.size() + i)});
+  for (const NodeId root : evidence.roots) {
+    const Term posterior{&evidence.graph,
+                         evidence.graph.leaf(Op::Column, columns.size() + sum.size())};
+    // An action that cannot have made the frame has weight only where the frame is no evidence.
+    sum.push_back({root, (-infinity < Term{&evidence.graph, root}).pick(posterior, 0.0).id});
   }
-  for (const auto& [parameter, slope] : gradient(formula_.graph, sum, Inputs::Any)) {
-    slope_of_.push_back(parameter);
-    slopes_.push_back(slope);
-  }
+  slopes = {evidence.graph, sum};
 }
 
-Likelihood::Result Likelihood::run_piece(std::span<const Episode> episodes,
-                                         std::span<const double> parameters, bool backward) const {
-  const size_t actions = model_.actions.size();
-  const size_t rules = model_.rules.size();
-  const size_t origin = episodes.front().begin;
-  std::vector<Episode> local;
-  for (const Episode& episode : episodes)
-    local.push_back({.begin = episode.begin - origin, .end = episode.end - origin});
-  View view(columns_, local);
-  for (const double*& column : view.columns) column += origin;
+void Likelihood::Parts::add_outputs(View view, const Series& occupancy, Series& room,
+                                    std::span<const double> parameters, Result& result) const {
+  const size_t actions = result.visits.size();
   const size_t frames = view.frames();
-  const std::vector<Series> values = evaluate(formula_.graph, formula_.roots, view, parameters);
-
-  Result result{0, Series(parameters.size()), Series(parameters.size()), Series(actions)};
-  Series emission(frames * actions);
   for (size_t t = 0; t < frames; ++t) {
-    const std::span row(&emission[t * actions], actions);
-    for (size_t a = 0; a < model_.evidence.size(); ++a) row[a] = values[2 * rules + a][t];
-    result.value += to_emission(row, label_at(table_, origin + t), label_noise_);
+    for (size_t a = 0; a < actions; ++a)
+      result.visits[a] += room[a * frames + t] = occupancy[t * actions + a];
   }
+  for (size_t a = 0; a < actions; ++a) view.columns.push_back(&room[a * frames]);
+  slopes.add(evidence.graph, view, parameters, result);
+}
 
-  const std::vector<double> first = first_probabilities(model_, parameters);
-  Chain<double>::Restart restart{0, model_.start.has_value(), 0,
-                                 model_.start ? Series(actions) : first};
-  if (model_.start) restart.belief[*model_.start] = 1;
-  std::vector<Series> weights(values.size(), Series(backward ? frames : 0));
-  Series occupancy(backward ? frames * actions : 0);
-  Series openings(actions);
-  std::vector<Edge<double>> edges(rules);
-  for (const Episode& episode : local) {
-    const size_t at = episode.begin;
-    for (size_t r = 0; r < rules; ++r) {
-      edges[r] = {static_cast<uint32_t>(model_.rules[r].from),
-                  static_cast<uint32_t>(model_.rules[r].to),
-                  &values[2 * r][at],
-                  &values[2 * r + 1][at],
-                  backward ? &weights[2 * r][at] : nullptr,
-                  backward ? &weights[2 * r + 1][at] : nullptr};
-    }
-    const Chain<double> chain{actions,
-                              episode.frames(),
-                              edges,
-                              {&restart, 1},
-                              &emission[at * actions],
-                              leak_,
-                              backward ? &occupancy[at * actions] : nullptr};
-    result.value += forward_backward(chain, backward);
-    for (size_t r = 0; r < rules && backward; ++r) {
-      if (edges[r].from != edges[r].to)
-        result.switches += std::accumulate(edges[r].fired, edges[r].fired + episode.frames(), 0.0);
-    }
-    for (size_t a = 0; a < actions && backward; ++a)
-      openings[a] += occupancy[at * actions + a] - first[a];
+Likelihood::Likelihood(const Model& model, const Table& table, double leak, double label_noise)
+    : model_(model), table_(table), label_noise_(label_noise), read_(model.parameters.size()) {
+  std::vector<NodeId> roots;
+  for (const Rule& rule : model.rules) roots.insert(roots.end(), {rule.fires.p, rule.fires.q});
+  roots.insert(roots.end(), model.evidence.begin(), model.evidence.end());
+  parts_ = std::make_shared<const Parts>(model, table, roots, leak);
+  roots.insert(roots.end(), model.first.begin(), model.first.end());
+  for (const NodeId id : model.graph.needed(roots)) {
+    if (model.graph[id].op == Op::Param) read_[model.graph[id].index()] = true;
   }
-  if (!backward) return result;
-
-  for (size_t t = 0; t < frames; ++t) {
-    for (size_t a = 0; a < actions; ++a) result.visits[a] += occupancy[t * actions + a];
-    // An action that cannot have made the frame has weight only where the frame is no evidence.
-    for (size_t a = 0; a < model_.evidence.size(); ++a) {
-      if (std::isfinite(values[2 * rules + a][t]))
-        weights[2 * rules + a][t] = occupancy[t * actions + a];
-    }
-  }
-  for (size_t a = 0; a < actions; ++a) {
-    const Node& node = model_.graph[model_.first[a]];
-    if (node.op == Op::Param)
-      result.gradient[node.index()] += openings[a] / parameters[node.index()];
-  }
-  for (const Series& weight : weights) view.columns.push_back(weight.data());
-  std::vector<Result> parts(piece_count(view),
-                            Result{0, Series(parameters.size()), Series(parameters.size())});
-  evaluate_blocks(formula_.graph, slopes_, view, parameters,
-                  [&](size_t piece, size_t, size_t count, auto slopes) {
-                    for (size_t k = 0; k < slopes.size(); ++k) {
-                      double sum = 0;
-                      double squares = 0;
-                      for (const double slope : std::span(slopes[k], count)) {
-                        sum += std::fabs(slope) < 1e150 ? slope : 0;
-                        squares += std::fabs(slope) < 1e150 ? slope * slope : 0;
-                      }
-                      parts[piece].gradient[slope_of_[k]] += sum;
-                      parts[piece].information[slope_of_[k]] += squares;
-                    }
-                  });
-  for (const Result& part : parts) {
-    add(result.gradient, part.gradient);
-    add(result.information, part.information);
-  }
-  return result;
 }
 
 Likelihood::Result Likelihood::run(std::span<const double> parameters, bool backward) const {
+  const size_t actions = model_.actions.size();
   const auto pieces = pieces_of(table_.episodes);
-  std::vector<Result> parts(pieces.size());
-  parallel_for(pieces.size(),
-               [&](size_t i) { parts[i] = run_piece(pieces[i], parameters, backward); });
-  Result total = std::move(parts[0]);
-  for (const Result& part : std::span(parts).subspan(1)) {
-    total.value += part.value;
-    total.switches += part.switches;
-    add(total.gradient, part.gradient);
-    add(total.information, part.information);
-    add(total.visits, part.visits);
-  }
-  return total;
+  const std::vector<double> first = first_probabilities(model_, parameters);
+  const Result nothing{0, Series(parameters.size()), Series(parameters.size()), Series(actions)};
+
+  const auto run_piece = [&](size_t index, const auto& walk, Result& result) {
+    const size_t origin = pieces[index].front().begin;
+    std::vector<Episode> local;
+    for (const Episode& episode : pieces[index])
+      local.push_back({.begin = episode.begin - origin, .end = episode.end - origin});
+    View view(parts_->columns, local);
+    for (const double*& column : view.columns) column += origin;
+    const auto labels = table_.labels.empty()
+                            ? std::span<const int8_t>()
+                            : std::span(table_.labels).subspan(origin, view.frames());
+
+    Emissions emissions(actions, view.frames());
+    evaluate_blocks(parts_->evidence.graph, parts_->evidence.roots, view, parameters,
+                    [&](size_t, size_t begin, size_t count, auto evidence) {
+                      emissions.set(begin, count, evidence,
+                                    labels.empty() ? nullptr : &labels[begin], label_noise_);
+                    });
+    for (const double largest : emissions.largest)
+      result.value += std::isfinite(largest) ? largest : 0;
+    Series occupancy(backward ? emissions.ratios.size() : 0);
+    walk({index, view, label_noise_ > 0 ? labels.first(0) : labels, emissions.ratios, occupancy,
+          result});
+    if (!backward) return;
+
+    parts_->add_outputs(view, occupancy, emissions.ratios, parameters, result);
+    for (size_t a = 0; a < actions; ++a) {
+      const Node& node = model_.graph[model_.first[a]];
+      if (node.op != Op::Param) continue;
+      for (const Episode& episode : local)
+        result.gradient[node.index()] +=
+            (occupancy[episode.begin * actions + a] - first[a]) / parameters[node.index()];
+    }
+  };
+
+  return parts_->rules->run(parameters, backward, pieces.size(), [&](const auto& walk) {
+    std::vector parts(pieces.size(), nothing);
+    parallel_for(pieces.size(), [&](size_t i) { run_piece(i, walk, parts[i]); });
+    Result total = nothing;
+    for (const Result& part : parts) {
+      total.value += part.value;
+      total.switches += part.switches;
+      add(total.gradient, part.gradient);
+      add(total.information, part.information);
+      add(total.visits, part.visits);
+    }
+    return total;
+  });
 }
 
 }  // namespace pilot

@@ -2,7 +2,7 @@
 // serves the sketch's own numbers, which may stand anywhere.
 #pragma once
 
-#include <map>
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -16,12 +16,12 @@ class Likelihood {
   struct Result {
     double value = 0;
     std::vector<double> gradient;
-    std::vector<double> information;  // the gradient's squares, added up over the frames
+    std::vector<double> information;  // about the gradient's squares, summed over the frames
     std::vector<double> visits;       // by action: its expected frames
     double switches = 0;
   };
 
-  // `leak` is the chance of a switch that the rules forbid. See to_emission() for `label_noise`.
+  // `leak` is the chance of a switch that the rules forbid. See Emissions for `label_noise`.
   Likelihood(const Model& model, const Table& table, double leak, double label_noise = 0);
 
   double value(std::span<const double> parameters) const { return run(parameters, false).value; }
@@ -32,20 +32,14 @@ class Likelihood {
 
  private:
   Result run(std::span<const double> parameters, bool backward) const;
-  Result run_piece(std::span<const Episode> episodes, std::span<const double> parameters,
-                   bool backward) const;
+
+  struct Parts;
 
   const Model& model_;
   const Table& table_;
-  double leak_;
   double label_noise_;
-  // What no hole affects is computed once, and becomes a column of `formula_`.
-  std::vector<Series> fixed_;
-  std::vector<const double*> columns_;
-  Formula formula_;  // each rule's p and q, then the evidence. Their weights are further columns.
-  std::vector<size_t> slope_of_;
-  std::vector<NodeId> slopes_;
   std::vector<bool> read_;
+  std::shared_ptr<const Parts> parts_;
 };
 
 }  // namespace pilot

@@ -6,6 +6,7 @@
 #include "synth/objective/emission.hpp"
 #include "synth/search/learner.hpp"
 #include "tests/support/random_program.hpp"
+#include "tests/support/written_out.hpp"
 #include "tests/synth/bench.hpp"
 
 using namespace pilot;
@@ -214,4 +215,46 @@ TEST_CASE("gradients match finite differences on random programs and frames") {
     live += check_gradient(model, random_table(model, seed, 3, 20));
   }
   CHECK(live > 60);
+}
+
+TEST_CASE("with dwell, the likelihood is that of the chain written out, and so is its gradient") {
+  size_t live = 0;
+  for (unsigned seed = 0; seed < 48; ++seed) {
+    if (seed % 10 == 4) continue;  // doubles cannot hold those beliefs
+    const AgedCase c(seed);
+    INFO(c.text);
+    const double noise = seed % 4 == 3 ? 0.1 : 0;
+    const double leak = seed < 24 ? 1e-12 : 1e-3;
+    const WrittenOut chain(c.model, c.table, true, noise, leak);
+    const Likelihood::Result result = Likelihood(c.model, c.table, leak, noise).with_gradient({});
+    CHECK(result.value == Approx(chain.log_likelihood).epsilon(1e-10));
+    live += check_gradient(compile(reopen(c.model.program, Reopen::Numbers)), c.table, noise);
+  }
+  CHECK(live > 300);
+}
+
+TEST_CASE("many actions, with constant rules among others, equal the chain written out") {
+  const std::string text = R"(actions A, B, C, D, E, F, G, H, I
+input x
+output y
+observe A, D, G: y ~ normal(0, 1)
+observe B, E, H: y ~ normal(1, 1)
+observe C, F, I: y ~ normal(2, 0.7)
+rule A -> E when chance(0.2)
+rule A -> I when x > 0.5 soft 0.3
+rule I -> I when chance(0.3)
+rule I -> B when x < 0 soft 1
+rule * -> * when chance(0.03)
+)";
+  Random random(7);
+  const Table table = short_episodes(random, 3, 12);
+  const Model policy = compile_policy(parse(text));
+  const WrittenOut chain(policy, table, true, 0);
+  const Likelihood::Result result = Likelihood(policy, table, 0).with_gradient({});
+  CHECK(result.value == Approx(chain.log_likelihood).epsilon(1e-11));
+  double switches = 0;
+  for (size_t r = 0; r < chain.fired.size(); ++r)
+    switches += policy.rules[r].from != policy.rules[r].to ? chain.fired[r] : 0;
+  CHECK(result.switches == Approx(switches).epsilon(1e-10));
+  CHECK(check_gradient(compile(reopen(policy.program, Reopen::Numbers)), table) > 60);
 }

@@ -1,0 +1,127 @@
+#include "runtime/infer/ages.hpp"
+
+#include <algorithm>
+
+#include "runtime/eval/vectors.hpp"
+#include "runtime/infer/emissions.hpp"
+#include "runtime/infer/inference.hpp"
+
+namespace pilot {
+namespace {
+
+// The belief in the states that a step's rules are tried on.
+template <class Number>
+std::span<const Number> left_on(const Lattice& lattice, const Trellis<Number>& trellis,
+                                size_t action, size_t step) {
+  const Lattice::Aging aging = lattice.aging(action, step);
+  return std::span(trellis.beliefs[action]).subspan(aging.lane, aging.count);
+}
+
+template <class Number>
+Number total_of(std::span<const Number> parts) {
+  return sum_of(parts.size(), [&](size_t i) { return parts[i]; });
+}
+
+}  // namespace
+
+MedianAges median_ages(const Model& model, const Table& table, std::span<const double> parameters,
+                       double label_noise, size_t cap) {
+  const size_t actions = model.actions.size();
+  const Replay replayed = replay(model, table, parameters);
+  std::vector<const double*> evidence;
+  for (const Series& column : replayed.evidence) evidence.push_back(column.data());
+  Emissions emissions(actions, table.frames());
+  emissions.set(0, table.frames(), evidence, table.labels.empty() ? nullptr : table.labels.data(),
+                label_noise);
+  const auto emit = [&](size_t t, double* out) {
+    std::copy_n(&emissions.ratios[t * actions], actions, out);
+  };
+
+  MedianAges result{std::vector(actions, Series(table.frames(), 1)), Series(table.frames(), 1)};
+  const Given given = label_noise > 0 ? Given::Outputs : Given::OutputsAndLabels;
+  Inference(model, table, replayed, given, cap).each_piece([&](size_t, Lattice& lattice) {
+    Trellis<double> trellis(lattice, emit, impossible_switch);
+    const auto find = [&](size_t step, size_t t) {
+      double most = 0;
+      for (size_t a = 0; a < actions; ++a) {
+        const std::span<const double> belief = left_on(lattice, trellis, a, step);
+        const double total = total_of(belief);
+        if (total == 0) continue;
+        size_t i = 0;
+        for (double below = belief[0]; below < total / 2;) below += belief[++i];
+        const size_t age = lattice.states[a].ages[lattice.states[a].starts[step] + i];
+        result.by_action[a][t] = static_cast<double>(std::min(age, cap));
+        if (total > most) result.likeliest[t] = result.by_action[a][t];
+        most = std::max(most, total);
+      }
+    };
+    trellis.filter([&] { each_frame(lattice, find); });
+  });
+  return result;
+}
+
+std::vector<Series> ages_before(const Model& model, const Table& table, const Replay& replay,
+                                size_t frame) {
+  Episode so_far = table.episode_of(frame);
+  so_far.end = frame + 1;
+  const Inference inference(model, table, replay, Given::Outputs);
+  Lattice lattice = inference.lattice({&so_far, 1});
+  Trellis<Wide> trellis(lattice, inference.emit());
+  trellis.filter([] {});
+  const size_t step = lattice.steps.size() - 1;
+  std::vector<Series> result(model.actions.size());
+  for (size_t a = 0; a < result.size(); ++a) {
+    const std::span<const Wide> belief = left_on(lattice, trellis, a, step);
+    const Wide total = total_of(belief);
+    for (size_t i = 0; i < belief.size() && !total.is_zero(); ++i) {
+      result[a].resize(lattice.states[a].ages[lattice.states[a].starts[step] + i]);
+      result[a].back() = (belief[i] / total).value();
+    }
+  }
+  return result;
+}
+
+Replay averaged(const Model& model, const Table& table, Replay replay, Given given) {
+  if (!replay.reads_any_dwell()) return replay;
+  std::vector<Series> fires(model.rules.size());
+  std::vector<Series> passes(model.rules.size());
+  for (size_t r = 0; r < fires.size(); ++r) {
+    for (size_t t = 0; t < table.frames() && replay.reads_dwell[r]; ++t) {
+      fires[r].push_back(replay.fires[r][t]);
+      passes[r].push_back(replay.passes[r][t]);
+    }
+  }
+  const Inference inference(model, table, replay, given);
+  inference.each_piece([&](size_t, Lattice& lattice) {
+    Trellis<Wide> trellis(lattice, inference.emit());
+    std::vector<Wide> asked;
+    const auto average = [&](size_t step, size_t t) {
+      for (size_t a = 0; a < model.actions.size(); ++a) {
+        const Transitions::Exits& exits = lattice.rules.exits[a];
+        const std::span<const Wide> belief = left_on(lattice, trellis, a, step);
+        if (belief.empty() || exits.oldest == 1) continue;
+        asked.assign(belief.begin(), belief.end());
+        const size_t lane = lattice.states[a].starts[step];
+        for (size_t r = exits.first_rule; r < exits.first_rule + exits.targets.size(); ++r) {
+          const Wide fired =
+              sum_of(asked.size(), [&](size_t i) { return asked[i] * lattice.fires[r][lane + i]; });
+          for (size_t i = 0; i < asked.size(); ++i)
+            asked[i] = asked[i] * lattice.passes[r][lane + i];
+          const Wide passed = total_of<Wide>(asked);
+          if (!replay.reads_dwell[r] || (fired + passed).is_zero()) continue;
+          fires[r][t] = (fired / (fired + passed)).value();
+          passes[r][t] = (passed / (fired + passed)).value();
+        }
+      }
+    };
+    trellis.filter([&] { each_frame(lattice, average); });
+  });
+  for (size_t r = 0; r < fires.size(); ++r) {
+    if (!replay.reads_dwell[r]) continue;
+    replay.fires[r] = Track(std::move(fires[r]));
+    replay.passes[r] = Track(std::move(passes[r]));
+  }
+  return replay;
+}
+
+}  // namespace pilot
