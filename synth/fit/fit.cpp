@@ -5,6 +5,8 @@
 #include <utility>
 
 #include "runtime/metrics/figures.hpp"
+#include "synth/fit/baum_welch.hpp"
+#include "synth/fit/tuning.hpp"
 #include "synth/objective/description.hpp"
 
 namespace pilot {
@@ -12,22 +14,11 @@ namespace {
 
 using Role = Parameter::Role;
 
-constexpr double least_share = 1e-8;  // of its anchor's spread, for a width or a spread
 constexpr double sharpness = Tuning().final_sharpness;
 
 }  // namespace
 
 double final_leak(const Table& table) { return table.labels.empty() ? 1e-100 : impossible_switch; }
-
-std::vector<double> anchor_values(const Model& model, const Table& table, size_t parameter,
-                                  std::span<const double> values) {
-  const auto anchor = model.parameters[parameter].anchor;
-  if (!anchor) return {};
-  Series all = std::move(evaluate(model.graph, std::array{*anchor}, table, values)[0]);
-  const size_t stride = all.size() / 20'000 + 1;
-  for (size_t i = 0; i < all.size() / stride; ++i) all[i] = all[i * stride];
-  return sorted_finite(std::span(all).first(all.size() / stride));
-}
 
 NumberFit::NumberFit(const Model& model, const Table& table, std::vector<double> start, double leak,
                      double label_noise)
@@ -35,30 +26,23 @@ NumberFit::NumberFit(const Model& model, const Table& table, std::vector<double>
       likelihood(model, table, leak, label_noise),
       model_(model),
       table_(table),
-      scales_(values.size(), 1),
+      domains_(domains_of(model, table, values)),
       described_(values.size()) {
-  std::map<NodeId, double> known;
   for (size_t i = 0; i < values.size(); ++i) {
     if (!likelihood.reads(i)) continue;
-    const Parameter& parameter = model.parameters[i];
+    Domain& domain = domains_[i];
     free_.push_back(i);
-    described_[i] = parameter.role == Role::Softness;
-    if (!parameter.anchor || parameter.role >= Role::Shape) continue;
-    const auto [scale, fresh] = known.try_emplace(*parameter.anchor);
-    if (fresh) {
-      const Summary summary = summarize(anchor_values(model, table, i, values));
-      scale->second = summary.spread > 0    ? summary.spread
-                      : summary.centre != 0 ? std::fabs(summary.centre)
-                                            : 1;
-    }
-    scales_[i] = scale->second;
+    described_[i] = domain.role == Role::Softness;
+    // Only EM knows which laws rest on atoms, and it has left the others free to be narrower.
+    if (domain.grain && values[i] >= domain.grain->atom_floor)
+      domain.low = std::max(domain.low, domain.grain->atom_floor);
   }
 }
 
 double NumberFit::length(std::span<const double> point) const {
   double nats = 0;
   for (const size_t i : free_)
-    nats += described_[i] ? sharpness * sharpness_length(scales_[i], point[i]) : 0;
+    nats += described_[i] ? sharpness * sharpness_length(domains_[i].scale, point[i]) : 0;
   return nats;
 }
 
@@ -67,28 +51,14 @@ Likelihood::Result NumberFit::with_gradient(std::span<const double> point) const
   result.value -= length(point);
   for (const size_t i : free_)
     result.gradient[i] -=
-        described_[i] ? sharpness * sharpness_slope(scales_[i], point[i]) / point[i] : 0;
+        described_[i] ? sharpness * sharpness_slope(domains_[i].scale, point[i]) / point[i] : 0;
   return result;
 }
 
-double NumberFit::moved(size_t parameter, double from, double distance) const {
-  const Role role = model_.parameters[parameter].role;
-  if (role == Role::Probability) {
-    return std::clamp(from / (from + (1 - from) * std::exp(-distance)), 1e-9, 1 - 1e-9);
-  }
-  if (!is_positive(role)) return from + distance;
-  const double least = role == Role::Shape ? 1e-3 : least_share * scales_[parameter];
-  return std::clamp(from * std::exp(distance), least, 1e8 * scales_[parameter]);
-}
-
-double NumberFit::stretch(size_t parameter, double value) const {
-  const Role role = model_.parameters[parameter].role;
-  return role == Role::Probability ? value * (1 - value) : is_positive(role) ? value : 1;
-}
-
 bool NumberFit::at_floor(size_t parameter) const {
-  return model_.parameters[parameter].role == Role::Spread && likelihood.reads(parameter) &&
-         values[parameter] < 100 * least_share * scales_[parameter];
+  const Domain& domain = domains_[parameter];
+  return domain.role == Role::Spread && likelihood.reads(parameter) &&
+         values[parameter] < std::max(1.01 * domain.low, 1e-6 * domain.scale);
 }
 
 std::optional<size_t> NumberFit::width_of(size_t threshold) const {
@@ -102,22 +72,36 @@ std::optional<size_t> NumberFit::width_of(size_t threshold) const {
 }
 
 std::vector<double> NumberFit::step_sizes() const {
-  const std::vector<double> information = likelihood.with_gradient(values).information;
+  const Likelihood::Result result = likelihood.with_gradient(values);
+  // The numbers of an action with no frames have errors so large that a step would run away.
+  const bool all_used = std::ranges::min(result.visits) > 1;
   std::vector<double> steps(values.size());
   for (const size_t i : free_) {
-    const Role role = model_.parameters[i].role;
-    const double error = 1 / (std::sqrt(information[i]) * stretch(i, values[i]));
-    double most = role >= Role::Softness                         ? 1
-                  : role <= Role::Offset && std::isfinite(error) ? error
-                                                                 : scales_[i];
+    const Role role = domains_[i].role;
+    const double error = 1 / (std::sqrt(result.information[i]) * stretch(i, values[i]));
+    double most = role >= Role::Softness                                     ? 1
+                  : role <= Role::Offset && std::isfinite(error) && all_used ? error
+                                                                             : domains_[i].scale;
     if (const auto width = width_of(i)) most = std::min(most, 2 * values[*width]);
     steps[i] = std::min(error, most);
   }
   return steps;
 }
 
+// A round of EM costs a fraction of a gradient, and takes a rare switch's chance home at once.
+void NumberFit::improve_plain_chain(const Effort& effort) {
+  if (!is_plain_chain(model_) || parameters_in(model_.graph, model_.evidence).empty()) return;
+  const Laws laws(model_, table_, values);
+  const BaumWelch em(laws, [&] { return effort.interrupted && effort.interrupted(); });
+  Hmm hmm = em.from_chain(values);
+  em.improve(hmm, std::min(effort.evaluations, fit_tuning.rounds), -infinity, effort.tolerance);
+  std::vector<double> found = with_chances(model_, table_, hmm);
+  if (likelihood.value(found) > likelihood.value(values)) values = std::move(found);
+}
+
 double NumberFit::improve(const Effort& effort) {
   for (const size_t i : free_) values[i] = moved(i, values[i], 0);
+  improve_plain_chain(effort);
   Effort round = effort;
   // Short rounds at first, since the standard errors at a poor start are far off.
   double reached = -infinity;
@@ -127,7 +111,7 @@ double NumberFit::improve(const Effort& effort) {
     std::vector<Coordinate> distances;
     for (const size_t i : free_) {
       Coordinate& distance = distances.emplace_back(0, steps[i]);
-      if (!is_positive(model_.parameters[i].role)) continue;
+      if (!is_positive(domains_[i].role)) continue;
       distance.low = std::log(moved(i, values[i], -infinity) / values[i]);
       distance.high = std::log(moved(i, values[i], infinity) / values[i]);
     }
@@ -166,11 +150,11 @@ void NumberFit::scan_thresholds(const std::function<bool()>& interrupted) {
         parameter.role == Role::Threshold ? anchor_values(model_, table_, i, values) : Series();
     if (grid.empty()) {
       for (int k = -400; k <= 400; ++k)
-        grid.push_back(values[i] + scales_[i] * 1e-2 * std::sinh(k / 40.0));
+        grid.push_back(values[i] + domains_[i].scale * 1e-2 * std::sinh(k / 40.0));
     }
     grid.erase(std::unique(grid.begin(), grid.end()), grid.end());
-    grid.insert(grid.begin(), grid.front() - scales_[i]);
-    grid.push_back(grid.back() + scales_[i]);
+    grid.insert(grid.begin(), grid.front() - domains_[i].scale);
+    grid.push_back(grid.back() + domains_[i].scale);
 
     // The gaps between neighbours, on ever finer grids round the best.
     double best = objective();
@@ -221,7 +205,7 @@ void NumberFit::shorten(double allowance, const std::function<bool()>& interrupt
     const bool checks = (affordable && !interrupted()) || parameter.certain;
     if (checks && !affordable) reached = objective();
     values[i] = roundest(exact, [&](double round) {
-      if (is_positive(parameter.role) && round <= 0) return false;
+      if (is_positive(domains_[i].role) && round < 0.99 * domains_[i].low) return false;
       if (parameter.role == Role::Probability && (round <= 0 || round >= 1)) return false;
       const double estimate = 0.5 * std::pow((round - exact) / error, 2);
       if (!checks) return estimate <= allowance;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "synth/features/statistics.hpp"
+#include "synth/fit/domain.hpp"
 #include "synth/fit/minimize.hpp"
 #include "synth/objective/likelihood.hpp"
 
@@ -9,10 +10,6 @@ namespace pilot {
 
 // The leak for a last fit: as good as none, unless a label may demand a forbidden switch.
 double final_leak(const Table& table);
-
-// The finite values, in order, of what a parameter is anchored to; a sample of them if many.
-std::vector<double> anchor_values(const Model& model, const Table& table, size_t parameter,
-                                  std::span<const double> values);
 
 class NumberFit {
  public:
@@ -34,10 +31,13 @@ class NumberFit {
   // Whether a spread has shrunk as far as it may, as on outputs that never change.
   bool at_floor(size_t parameter) const;
 
-  // What is positive moves by its logarithm, and a probability by its log-odds.
-  double moved(size_t parameter, double from, double distance) const;
-  // The derivative of that by the distance.
-  double stretch(size_t parameter, double value) const;
+  // See Domain.
+  double moved(size_t parameter, double from, double distance) const {
+    return domains_[parameter].moved(from, distance);
+  }
+  double stretch(size_t parameter, double value) const {
+    return domains_[parameter].stretch(value);
+  }
   // The parameter that is a threshold's `soft`, if that is one.
   std::optional<size_t> width_of(size_t threshold) const;
   // Distances of about one standard error each, so that the units of the data do not matter.
@@ -47,12 +47,13 @@ class NumberFit {
   Likelihood likelihood;
 
  private:
+  void improve_plain_chain(const Effort& effort);
   double length(std::span<const double> point) const;
 
   const Model& model_;
   const Table& table_;
   std::vector<size_t> free_;
-  std::vector<double> scales_;  // the spread of each parameter's anchor
+  std::vector<Domain> domains_;
   std::vector<bool> described_;
 };
 

@@ -9,8 +9,8 @@
 
 namespace pilot {
 
-// It takes no seed, so actions keep their meaning from run to run. With `thorough`, hidden actions
-// get several starts.
+// It takes no seed, so actions keep their meaning from run to run. With `thorough`, it searches for
+// the best optimum of hidden actions. It never ends below its start.
 std::vector<double> first_fit(const Model& model, const Table& table, bool thorough,
                               const std::function<bool()>& interrupted);
 

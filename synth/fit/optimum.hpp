@@ -1,0 +1,24 @@
+// From EM's nearest optimum to the best one. In a poor optimum some action covers two things, while
+// two others share one or one is unused; so the search splits the first, and merges the others.
+#pragma once
+
+#include "synth/fit/baum_welch.hpp"
+
+namespace pilot {
+
+// EM from the labels, or with none from these numbers. With `thorough`, it also starts from the
+// output's levels and from actions that are grown one split at a time, and splits and merges.
+Hmm fit_hmm(const BaumWelch& em, std::vector<double> values, bool thorough);
+
+// One action's frames given to another.
+struct Merge {
+  size_t from = 0;
+  size_t into = 0;
+  double loss = 0;  // with no law fitted again
+};
+
+// For each action whose laws have holes, its cheapest merge; the cheapest first.
+std::vector<Merge> merges_of(const Laws& laws, const Hmm& hmm);
+ByAction merged(ByAction weights, const Merge& merge);
+
+}  // namespace pilot

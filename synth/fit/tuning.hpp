@@ -1,0 +1,45 @@
+// The numbers that steer the fit of hidden actions, each with its reason.
+#pragma once
+
+#include <cstddef>
+
+namespace pilot {
+
+struct FitTuning {
+  // EM stops at a step that gains less a frame: a hundredth of what tells two optima apart.
+  double tolerance = 2e-5;
+  // Where EM is this slow, it is on a ridge, and L-BFGS is the quicker.
+  size_t rounds = 50;
+  // Split-and-merge moves in a row that gain nothing. The ranking puts most good ones first.
+  size_t moves = 12;
+  // A test of misfit, in standard errors, that an action with the right law seldom fails.
+  double misfit = 4;
+  // An action that another can stand in for at a smaller loss may be of more use elsewhere.
+  double spare_loss = 200;
+  // The frames to either side whose scores say which half of a split a frame goes to: fewer than
+  // most actions last.
+  size_t smoothing = 3;
+
+  // A value that holds this share of the frames, and ten times that of its neighbours, is an atom.
+  double atom_share = 0.005;
+  // A wild cell lies this many times as far from all others as the outermost ten from each other.
+  // Even in Cauchy's tails, only one recording in ten has such a gap.
+  double wild_gap = 10;
+
+  // What choosing laws looks at, so that its cost does not grow with the data.
+  size_t frames = 12'000;
+  // Terms in a mean that a person can still read.
+  size_t terms = 3;
+  // What an action must add to the held-out fit, as a share of what all the actions add. In much
+  // data any action is significant.
+  double worth = 0.02;
+  size_t most_actions = 12;
+
+  double least_gain(size_t count) const { return 0.01 + tolerance * static_cast<double>(count); }
+  // By less, two fits may be one optimum with the actions renamed.
+  double clear_gain(size_t count) const { return 1 + 10 * tolerance * static_cast<double>(count); }
+};
+
+inline constexpr FitTuning fit_tuning;
+
+}  // namespace pilot
