@@ -20,21 +20,32 @@ double power_of_two(double k) {
   return std::bit_cast<double>(std::bit_cast<uint64_t>(k + (rounder + 1023)) << 52U);
 }
 
+// exp(r) - 1, for an r within half of ln 2.
+double near_zero(double r) {
+  const double s = r * r;
+  const double even =
+      1. / 2 +
+      s * (1. / 24 + s * (1. / 720 + s * (1. / 40320 + s * (1. / 3628800 + s * (1. / 479001600)))));
+  const double odd =
+      1. / 6 + s * (1. / 120 + s * (1. / 5040 + s * (1. / 362880 +
+                                                     s * (1. / 39916800 + s * (1. / 6227020800)))));
+  return r + s * (even + r * odd);
+}
+
+// The rates of rare switches all are, which spares half the work and changes no digit.
+bool are_near_zero(const double* x, size_t count) {
+  size_t far = 0;
+  for (size_t i = 0; i < count; ++i) far += std::fabs(x[i]) < 0.34 ? 0 : 1;
+  return far == 0;
+}
+
 // exp(x) = (1 + rest) · 2^k, with the power in two halves so that either is a normal number.
 struct Exponential {
   explicit Exponential(double x) : vanishes(x < -746) {
     x = vanishes ? 0 : x > 710 ? 710 : x;
     const double k = whole(x * std::numbers::log2e);
     const double r = (x - k * ln2_high) - k * ln2_low;
-    const double s = r * r;
-    const double even =
-        1. / 2 + s * (1. / 24 + s * (1. / 720 +
-                                     s * (1. / 40320 + s * (1. / 3628800 + s * (1. / 479001600)))));
-    const double odd =
-        1. / 6 +
-        s * (1. / 120 +
-             s * (1. / 5040 + s * (1. / 362880 + s * (1. / 39916800 + s * (1. / 6227020800)))));
-    rest = r + s * (even + r * odd);
+    rest = near_zero(r);
     low = power_of_two(whole(k / 2));
     high = power_of_two(k - whole(k / 2));
   }
@@ -53,11 +64,19 @@ struct Exponential {
 }  // namespace
 
 FOR_EACH_WIDTH void quick_exp(const double* x, double* out, size_t count) {
-  for (size_t i = 0; i < count; ++i) out[i] = Exponential(x[i]).value();
+  if (are_near_zero(x, count)) {
+    for (size_t i = 0; i < count; ++i) out[i] = 1 + near_zero(x[i]);
+  } else {
+    for (size_t i = 0; i < count; ++i) out[i] = Exponential(x[i]).value();
+  }
 }
 
 FOR_EACH_WIDTH void quick_expm1(const double* x, double* out, size_t count) {
-  for (size_t i = 0; i < count; ++i) out[i] = Exponential(x[i]).less_one();
+  if (are_near_zero(x, count)) {
+    for (size_t i = 0; i < count; ++i) out[i] = near_zero(x[i]);
+  } else {
+    for (size_t i = 0; i < count; ++i) out[i] = Exponential(x[i]).less_one();
+  }
 }
 
 FOR_EACH_WIDTH void quick_sigmoid(const double* x, double* out, size_t count) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <type_traits>
 #include <utility>
 
 #include "runtime/eval/vectors.hpp"
@@ -17,6 +18,20 @@ double log_of(Wide x) { return x.log(); }
 // Doubles near their least are slow, and their reciprocals overflow.
 double flushed(double x) { return x < 1e-280 ? 0 : x; }
 Wide flushed(Wide x) { return x; }
+
+template <class Work>
+FOR_EACH_WIDTH void in_vectors(Work work) {
+  work();
+}
+
+template <class Number, class Work>
+void quickly(Work work) {
+  if constexpr (std::is_same_v<Number, double>) {
+    in_vectors(work);
+  } else {
+    work();
+  }
+}
 
 }  // namespace
 
@@ -69,14 +84,16 @@ auto Trellis<Number>::forward(const Checkpoint& from) -> std::optional<Checkpoin
   factors_.resize(steps * actions_);
   log_likelihoods.resize(steps);
   leaks.assign(steps, leak_);
-  for (size_t step = 0; step < steps; ++step) {
-    advance(step);
-    if (std::ranges::all_of(totals_, [](Number total) { return is_zero(total); })) {
-      leaks[step] = impossible_switch;
+  quickly<Number>([&] {
+    for (size_t step = 0; step < steps; ++step) {
       advance(step);
+      if (std::ranges::all_of(totals_, [](Number total) { return is_zero(total); })) {
+        leaks[step] = impossible_switch;
+        advance(step);
+      }
+      weigh(step);
     }
-    weigh(step);
-  }
+  });
   if (!mark) return std::nullopt;
   Checkpoint next{std::move(*mark)};
   for (size_t a = 0; a < actions_; ++a)
@@ -87,7 +104,7 @@ auto Trellis<Number>::forward(const Checkpoint& from) -> std::optional<Checkpoin
 
 // Adds the prediction to the next row, which is all 0.
 template <class Number>
-FOR_EACH_WIDTH void Trellis<Number>::advance(size_t step) {
+void Trellis<Number>::advance(size_t step) {
   const bool moves = lattice_.steps[step] == Step::Move;
   const double leak = lattice_.steps[step] == Step::FirstFrame ? leaks[step] : 0;
   for (size_t a = 0; a < actions_; ++a) entering_[a] = moves ? 0 : lattice_.rules.first[a] + leak;
@@ -137,7 +154,7 @@ void Trellis<Number>::leave(size_t action, size_t step) {
 }
 
 template <class Number>
-FOR_EACH_WIDTH void Trellis<Number>::weigh(size_t step) {
+void Trellis<Number>::weigh(size_t step) {
   Number* factors = &factors_[step * actions_];
   const auto joint = [&] {
     return sum_of(actions_, [&](size_t a) { return totals_[a] * factors[a]; });
@@ -166,12 +183,14 @@ void Trellis<Number>::backward() {
     fired[r].assign(lattice_.fires[r].size(), 0);
     passed[r].assign(lattice_.fires[r].size(), 0);
   }
-  for (size_t step = lattice_.steps.size(); step-- > 0;) retreat(step);
+  quickly<Number>([&] {
+    for (size_t step = lattice_.steps.size(); step-- > 0;) retreat(step);
+  });
 }
 
 // From the worths of the row after the step to those of the row before it.
 template <class Number>
-FOR_EACH_WIDTH void Trellis<Number>::retreat(size_t step) {
+void Trellis<Number>::retreat(size_t step) {
   for (size_t a = 0; a < actions_; ++a) {
     const Lattice::Aging aging = lattice_.aging(a, step);
     const Number* belief = beliefs[a].data() + aging.next_lane;

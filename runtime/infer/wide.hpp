@@ -22,7 +22,12 @@ class Wide {
   bool is_zero() const { return mantissa_ == 0; }
   double value() const {
     if (scale_ == 0) return mantissa_;
-    return scale_ < -5 ? 0 : std::ldexp(mantissa_, static_cast<int>(256 * std::min(scale_, 8.)));
+    if (scale_ < -5) return 0;
+    double value = mantissa_;
+    for (auto steps = static_cast<int>(std::min(scale_, 8.)); steps != 0;
+         steps += steps < 0 ? 1 : -1)
+      value *= steps < 0 ? 1 / step : step;
+    return value;
   }
 
   Wide operator*(Wide other) const { return {mantissa_ * other.mantissa_, scale_ + other.scale_}; }

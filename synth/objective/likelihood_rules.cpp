@@ -37,7 +37,7 @@ FOR_EACH_WIDTH void add_rows(const double* slopes, std::span<const uint32_t> end
   }
 }
 
-double total_of(const Series& parts) {
+FOR_EACH_WIDTH double total_of(const Series& parts) {
   return sum_of(parts.size(), [&](size_t i) { return parts[i]; });
 }
 
