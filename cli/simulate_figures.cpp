@@ -25,6 +25,12 @@ Table training_table(const Model& policy, const Table& table, std::span<const St
   return table.subset(scored);
 }
 
+// The error between two texts' codes means nothing.
+bool has_error(const Model& policy, size_t drawn) {
+  const auto column = policy.outputs[drawn_outputs(policy)[drawn]].column;
+  return !column || policy.columns[*column].texts.empty();
+}
+
 Json as_json(const Model& policy, const HorizonFigures& figures, const FigureOptions& options) {
   Json object{{"frames", figures.frames},
               {"rollouts", options.rollouts},
@@ -41,8 +47,9 @@ Json as_json(const Model& policy, const HorizonFigures& figures, const FigureOpt
       std::string key = scores.predictor;
       std::ranges::replace(key, ' ', '_');
       Json& part = entry[key];
-      for (size_t i = 0; i < drawn.size(); ++i)
-        part["mse"][policy.outputs[drawn[i]].name] = scores.mse[i];
+      for (size_t i = 0; i < drawn.size(); ++i) {
+        if (has_error(policy, i)) part["mse"][policy.outputs[drawn[i]].name] = scores.mse[i];
+      }
       if (scores.trajectory_mse) part["trajectory_mse"] = *scores.trajectory_mse;
       if (scores.object_accuracy) part["object_accuracy"] = *scores.object_accuracy;
       if (scores.nss) part["nss"] = *scores.nss;
@@ -68,7 +75,7 @@ Cells cells_of(const Model& policy, const HorizonScores& scores) {
   const auto point = point_outputs(policy);
   if (point) add_error("trajectory", point->x, scores.trajectory_mse.value_or(missing_value));
   for (size_t i = 0; i < scores.mse.size(); ++i) {
-    if (!point || (i != point->x && i != point->y))
+    if (has_error(policy, i) && (!point || (i != point->x && i != point->y)))
       add_error(policy.outputs[drawn_outputs(policy)[i]].name, i, scores.mse[i]);
   }
   const auto add = [&](const char* title, std::optional<double> value) {

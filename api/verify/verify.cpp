@@ -16,7 +16,7 @@ namespace {
 // to carry on, so only the evidence is kept.
 Replay replay_unchecked(Model model, const Table& table) {
   for (Output& output : model.outputs) output.observations.clear();
-  return replay(model, table);
+  return averaged(model, table, replay(model, table), Given::Outputs);
 }
 
 double largest_difference(std::span<const double> expected, const double* found) {

@@ -239,6 +239,7 @@ Block::Code Block::spell(NodeId id) {
     case Op::Column: reads_frame_ = true; return {"f->" + plan_.fields[node.index()]};
     case Op::Noise: draws_ = true; return {"$uniform(rng)"};
     case Op::First: return {"v->first"};
+    case Op::Dwell: return {fmt::format("$min(age, {})", literal(node.value, plan_.single))};
     case Op::Output: {
       const std::string& drawn = plan_.output_fields[node.index()];
       if (drawn.empty()) return convert(a, type);
@@ -288,7 +289,6 @@ Block::Code Block::spell(NodeId id) {
     case Op::Highest: return window("highest");
     case Op::Lowest: return window("lowest");
     case Op::Held: return {fmt::format("$held(&{}, {})", past, convert(a, Type::Flag).text)};
-    case Op::Dwell:
     case Op::Param:
     case Op::Digamma:
     case Op::AtHighest: break;

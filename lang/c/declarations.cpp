@@ -154,6 +154,8 @@ std::string write_memory(const Plan& plan, Expander& out) {
   return init;
 }
 
+bool has_weights(const Plan& plan) { return !plan.model.evidence.empty() || plan.sections.aged(); }
+
 // Gives the statements that set the belief before the first frame.
 std::string write_start(const Plan& plan, const std::vector<std::string>& actions, Expander& out) {
   const Model& model = plan.model;
@@ -169,13 +171,24 @@ std::string write_start(const Plan& plan, const std::vector<std::string>& action
     const double p = first[a] / total;
     if (p == 0) continue;
     init += fmt::format("  s->p[{}] = {};\n", actions[a], literal(p, plan.single));
-    if (!model.evidence.empty())
-      init += fmt::format("  s->belief[{0}].m = s->p[{0}];\n", actions[a]);
+    if (has_weights(plan)) init += fmt::format("  s->belief[{0}].m = s->p[{0}];\n", actions[a]);
     first_frame += fmt::format("    to[{}] = {};\n", actions[a], literal(p, plan.single));
   }
   out.set("first_frame", first_frame);
   const auto likeliest = std::ranges::max_element(first) - first.begin();
   return init + fmt::format("  s->action = {};\n", actions[likeliest]);
+}
+
+void write_ages(const Plan& plan, Expander& out) {
+  out.set_flag("aged", plan.sections.aged());
+  out.set_flag("weights", has_weights(plan));
+  size_t ages = 0;
+  std::string places = "0";
+  for (const size_t longest : plan.sections.longest_dwells)
+    places += fmt::format(", {}", ages += std::max<size_t>(longest, 1));
+  out.set("ages", std::to_string(ages));
+  out.set("first_ages", places);
+  out.set("age_parameter", plan.sections.aged() ? "${real} age, " : "");
 }
 
 void write_constants(const Plan& plan, Expander& out) {
@@ -200,6 +213,7 @@ void write_constants(const Plan& plan, Expander& out) {
 std::vector<std::string> write_declarations(const Plan& plan, Expander& out) {
   std::vector<std::string> actions = write_actions(plan.model, out);
   write_constants(plan, out);
+  write_ages(plan, out);
   write_frame(plan, out);
   write_values(plan, out);
   out.set("init", write_start(plan, actions, out) + write_memory(plan, out));

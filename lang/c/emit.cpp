@@ -18,7 +18,9 @@ std::string header(const Model& policy, const COptions& options, c::Expander& ou
   const c::Plan plan(sections, options.single);
   c::write_functions(plan, c::write_declarations(plan, out), out);
   const std::string opening = out.expand(c::templates::opening);
-  const std::string functions = out.expand(c::templates::functions);
+  std::string functions = out.expand(c::templates::stages);
+  functions += out.expand(sections.aged() ? c::templates::aged_belief : c::templates::plain_belief);
+  functions += out.expand(c::templates::calls);
   return opening + out.helpers() + functions;
 }
 

@@ -35,9 +35,11 @@ const Scope& Expander::close_scope() {
     global(name);
     global(name + std::string(wide_suffix));
   }
-  const std::string_view text = templates::functions;
-  for (size_t at = text.find('$'); at != std::string_view::npos; at = text.find('$', at + 1)) {
-    if (const std::string name = leading_name(text.substr(at + 1)); !name.empty()) global(name);
+  for (const std::string_view text :
+       {templates::stages, templates::plain_belief, templates::aged_belief, templates::calls}) {
+    for (size_t at = text.find('$'); at != std::string_view::npos; at = text.find('$', at + 1)) {
+      if (const std::string name = leading_name(text.substr(at + 1)); !name.empty()) global(name);
+    }
   }
   return scope_;
 }

@@ -25,6 +25,7 @@ class Functions {
     }
     locals_ = out.close_scope();
     for (const std::string& name : words(taken_names)) locals_.claim(name);
+    if (sections_.aged()) locals_.claim("age");
   }
 
   void write() {
@@ -93,11 +94,12 @@ class Functions {
         count += write_line({own.begin() + std::ptrdiff_t(count), own.end()}, count, block);
       if (count == 0) continue;
       most = std::max(most, count);
+      const bool aged = sections_.longest_dwells[from] > 0;
       functions += fmt::format(
-          "\nstatic inline int {}(const $values *v, $rule *rules) {{\n{}  return {};\n}}\n",
-          rule_functions_[from], body(block), count);
-      dispatch +=
-          fmt::format("    case {}: return {}(v, rules);\n", actions_[from], rule_functions_[from]);
+          "\nstatic inline int {}(const $values *v, {}$rule *rules) {{\n{}  return {};\n}}\n",
+          rule_functions_[from], aged ? "${real} age, " : "", body(block), count);
+      dispatch += fmt::format("    case {}: return {}(v, {}rules);\n", actions_[from],
+                              rule_functions_[from], aged ? "age, " : "");
     }
     out_.set_flag("rules", !functions.empty());
     out_.set("most_rules", std::to_string(most));
@@ -180,6 +182,9 @@ class Functions {
         const double unit = output.unit.same_dimension(radian) ? output.unit.in(radian) : 1;
         average = fmt::format("$average_angle(weights, means, {})", literal(unit, plan_.single));
       }
+      // Codes have no mean.
+      if (std::ranges::count(output.observations, "categorical", &Observation::family) > 0)
+        average = "means[$likeliest(weights)]";
       block.line(fmt::format("out.{} = {};", plan_.output_fields[o], average));
     }
     out_.set("expected", body(block));

@@ -220,6 +220,34 @@ static inline $weight ${self}($weight a, $weight b) {
   return a;
 }
 )c"},
+      {"product", R"c(
+static inline $weight ${self}($weight a, $weight b) { return $rescaled(a.m * b.m, a.scale + b.scale); }
+)c"},
+      {"quotient", R"c(
+static inline $weight ${self}($weight a, $weight b) { return $rescaled(a.m / b.m, a.scale - b.scale); }
+)c"},
+      {"unscaled", R"c(
+static inline ${real} ${self}($weight a) {
+  ${real} p = a.scale < -6 ? 0 : a.m;
+  for (; p > 0 && a.scale < 0; ++a.scale) p /= ${step};
+  for (; p > 0 && a.scale > 0; --a.scale) p *= ${step};
+  return p;
+}
+)c"},
+      {"first_age", R"c(
+/* Where an action's ages begin in the state. */
+static inline int ${self}(int action) {
+  static const int places[] = {${first_ages}};
+  return places[action];
+}
+)c"},
+      {"renew", R"c(
+/* Takes the action to have just begun. */
+static inline void ${self}($state *s, int action) {
+  for (int k = $first_age(action); k < $first_age(action + 1); ++k) s->ages[k].m = 0;
+  s->ages[$first_age(action)] = $rescaled(1, 0);
+}
+)c"},
       {"likeliest", R"c(
 /* Ties go to the action declared first. */
 static inline $action ${self}(const ${real} *p) {

@@ -166,11 +166,12 @@ void Plan::find_batches() {
   }
 
   const std::vector<bool> random = graph.depends_on(Op::Noise);
+  const std::vector<bool> aged = graph.depends_on(Op::Dwell);
   std::map<NodeId, size_t> open;  // by condition
   for (const NodeId id : needed) {
     const auto [test, chosen, before] = graph[id].args;
     if (graph[id].op != Op::Select || graph[before].op != Op::Select || uses[before] > 1 ||
-        nodes[before].named || nodes[before].type != nodes[id].type || random[id] ||
+        nodes[before].named || nodes[before].type != nodes[id].type || random[id] || aged[id] ||
         nodes[before].stage != Stage::Inputs || nodes[id].stage != Stage::Inputs) {
       continue;
     }
@@ -206,6 +207,11 @@ void Plan::place() {
     for (const NodeId root : roots) use(root, section);
     ++section;
   }
+  // Rules that read `dwell` run once for each age, as if they were several sections.
+  for (size_t a = 0; a < sections.rules.size(); ++a) {
+    if (sections.longest_dwells[a] == 0) continue;
+    for (const NodeId root : sections.rules[a]) use(root, several);
+  }
   for (const size_t o : sections.observed) {
     use(model.outputs[o].value, static_cast<size_t>(Stage::Outputs));
   }
@@ -217,6 +223,7 @@ void Plan::place() {
   }
 
   const std::vector<bool> cheap = cheap_nodes(*this);
+  const std::vector<bool> aged = graph.depends_on(Op::Dwell);
   std::vector<bool> kept(graph.size());
   for (NodeId id = graph.size(); id-- > 0;) {
     const Node& node = graph[id];
@@ -225,7 +232,7 @@ void Plan::place() {
     const bool anchored = node.op == Op::Column || is_temporal(node.op) || nodes[id].batch;
     const bool staged = user[id] == stage_of(id);
     kept[id] = node.op == Op::Output || (staged && drawn[id]) || (anchored && !staged) ||
-               (user[id] == several && !cheap[id]);
+               (user[id] == several && !cheap[id] && !aged[id]);
     const size_t home = kept[id] ? stage_of(id) : user[id];
     for (const NodeId argument : node.arguments()) {
       if (home != none) use(argument, node.op == Op::Lag ? stage_of(argument) : home);

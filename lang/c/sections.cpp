@@ -1,5 +1,6 @@
 #include "lang/c/sections.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "lang/c/logic.hpp"
@@ -39,7 +40,10 @@ Sections::Sections(Model policy)
     conditions.push_back(recognize(graph, flags, rule.fires));
     add_roots(conditions.back(), rules[rule.from]);
   }
+  for (size_t a = 0; a < rules.size(); ++a) longest_dwells.push_back(model.longest_dwell(a));
 }
+
+bool Sections::aged() const { return std::ranges::max(longest_dwells) > 0; }
 
 std::vector<std::vector<NodeId>> Sections::without_draws() const {
   std::vector<std::vector<NodeId>> roots = {model.evidence, usable, means};

@@ -14,10 +14,13 @@ struct Sections {
 
   // Each section's roots, but for the draws.
   std::vector<std::vector<NodeId>> without_draws() const;
+  // Whether any rule reads `dwell`.
+  bool aged() const;
 
   Model model;                             // with its logic simplified
   std::vector<Condition> conditions;       // by rule
   std::vector<std::vector<NodeId>> rules;  // by action
+  std::vector<size_t> longest_dwells;      // by action
   std::vector<NodeId> usable;              // by action: whether a simulation may draw it
   std::vector<size_t> observed;            // the outputs that the next two are about
   std::vector<NodeId> means;               // output by output, and within that by action

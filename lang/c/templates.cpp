@@ -74,11 +74,11 @@ ${frame_fields}
 ?observed:${output_fields}
 ?observed:} $outputs;
 
-?observed:/* m * ${step}^scale: a probability that cannot underflow, since later outputs may revive it. */
-?observed:typedef struct {
-?observed:  ${real} m, scale;
-?observed:} $weight;
-?observed:
+?weights:/* m * ${step}^scale: a probability that cannot underflow, since later outputs may revive it. */
+?weights:typedef struct {
+?weights:  ${real} m, scale;
+?weights:} $weight;
+?weights:
 /* What is worked out once a frame. */
 typedef struct {
   int first; /* whether this is the episode's first frame */
@@ -91,7 +91,9 @@ typedef struct {
   $values now;
 
   /* The rest is private. */
-?observed:  $weight belief[${count}];
+?weights:  $weight belief[${count}];
+?aged:  $weight ages[${ages}]; /* for each action in turn: the belief about its `dwell` */
+?aged:  ${real} moves[${count}][${count}]; /* the latest frame's transitions, under that belief */
 ?observed:  int acts; /* the outputs are the agent's own doing, and so no evidence */
 ?late:  int awaits_outputs;
   int started;
@@ -101,7 +103,7 @@ typedef struct {
 } $state;
 )c";
 
-const std::string_view functions = R"c(
+const std::string_view stages = R"c(
 $API const char *$action_name($action action) {
   static const char *const names[] = {
 ${action_names}
@@ -119,6 +121,7 @@ ${empty_frame}
 $API void $init($state *s) {
   memset(s, 0, sizeof *s);
 ${init}
+?aged:  for (int i = 0; i < ${count}; ++i) $renew(s, i);
 }
 ?late:
 ?late:/* Works out what depends on the frame's outputs, and keeps what later frames need of it. */
@@ -143,7 +146,7 @@ ${read_inputs}
 ${rules}
 
 /* Fills in the rules out of an action, in the order they are tried, and gives their number. */
-static inline int $rules_from(const $values *v, int from, $rule *rules) {
+static inline int $rules_from(const $values *v, int from, ${age_parameter}$rule *rules) {
 ?rules:  switch (from) {
 ?rules:${dispatch}
 ?rules:    default: return 0;
@@ -151,55 +154,9 @@ static inline int $rules_from(const $values *v, int from, $rule *rules) {
 !rules:  (void)v, (void)from, (void)rules;
 !rules:  return 0;
 }
+)c";
 
-/* Shares out an action's `mass`, adding to `to`. The first rule that fires decides. */
-static inline void $share(const $rule *rules, int n, int from, ${real} mass, ${real} *to) {
-  for (int r = 0; r < n; ++r) {
-    to[rules[r].to] += mass * rules[r].fires.p;
-    mass *= rules[r].fires.q;
-  }
-  to[from] += mass;
-}
-
-/* Sets to[a] to the probability that action a follows `from` on the latest frame. */
-$API void $transitions(const $state *s, $action from, ${real} *to) {
-  $rule rules[${most_rules}];
-  for (int i = 0; i < ${count}; ++i) to[i] = 0;
-!start:  if (s->now.first) { /* the rules apply from the second frame */
-!start:${first_frame}
-!start:    return;
-!start:  }
-  const int n = $rules_from(&s->now, (int)from, rules);
-  $share(rules, n, (int)from, 1, to);
-}
-
-/* Carries the belief through this frame's rules. */
-static inline void $advance($state *s) {
-!start:  if (s->now.first) return;
-  $rule rules[${most_rules}];
-!observed:  ${real} next[${count}] = {0}, total = 0;
-!observed:  for (int i = 0; i < ${count}; ++i) {
-!observed:    if (s->p[i] < ${negligible}) continue;
-!observed:    const int n = $rules_from(&s->now, i, rules);
-!observed:    $share(rules, n, i, s->p[i], next);
-!observed:  }
-!observed:  for (int i = 0; i < ${count}; ++i) total += next[i];
-!observed:  for (int i = 0; i < ${count}; ++i) s->p[i] = next[i] / total;
-?observed:  $weight next[${count}] = {{0, 0}};
-?observed:  for (int i = 0; i < ${count}; ++i) {
-?observed:    $weight mass = s->belief[i];
-?observed:    if (mass.m == 0) continue;
-?observed:    const int n = $rules_from(&s->now, i, rules);
-?observed:    for (int r = 0; r < n; ++r) {
-?observed:      next[rules[r].to] = $plus(next[rules[r].to], $times(mass, rules[r].fires.p));
-?observed:      mass = $times(mass, rules[r].fires.q);
-?observed:    }
-?observed:    next[i] = $plus(next[i], mass);
-?observed:  }
-?observed:  for (int i = 0; i < ${count}; ++i) s->belief[i] = next[i];
-?observed:  s->acts = 0;
-}
-?observed:
+const std::string_view calls = R"c(?observed:
 ?observed:/* Sets e[a] to the log-density of the frame's outputs under action a. */
 ?observed:static inline void $log_densities(const $values *v, ${real} *e) {
 ?observed:${log_densities}
@@ -216,18 +173,14 @@ static inline void $advance($state *s) {
 ?observed:  }
 ?observed:  if (total.m == 0) return; /* no action in reach can have made them */
 ?observed:  for (int i = 0; i < ${count}; ++i) {
-?observed:    s->belief[i] = $rescaled(joint[i].m / total.m, joint[i].scale - total.scale);
+?observed:    s->belief[i] = $quotient(joint[i], total);
 ?observed:  }
 ?observed:}
-?observed:
-?observed:static inline void $publish($state *s) {
-?observed:  for (int i = 0; i < ${count}; ++i) {
-?observed:    ${real} p = s->belief[i].scale < -6 ? 0 : s->belief[i].m;
-?observed:    for (${real} scale = s->belief[i].scale; p > 0 && scale < 0; ++scale) p /= ${step};
-?observed:    s->p[i] = p;
-?observed:  }
-?observed:  s->action = $likeliest(s->p);
-?observed:}
+?weights:
+?weights:static inline void $publish($state *s) {
+?weights:  for (int i = 0; i < ${count}; ++i) s->p[i] = $unscaled(s->belief[i]);
+?weights:  s->action = $likeliest(s->p);
+?weights:}
 ?observed:
 ?observed:/* Takes the weight from each action whose distributions have a missing parameter, unless that
 ?observed:   would leave none. */
@@ -253,7 +206,7 @@ static inline void $advance($state *s) {
 
 static inline $action $commit($state *s, $action action) {
   for (int i = 0; i < ${count}; ++i) s->p[i] = 0;
-?observed:  for (int i = 0; i < ${count}; ++i) s->belief[i] = $rescaled(i == (int)action ? 1.0${f} : 0.0${f}, 0);
+?weights:  for (int i = 0; i < ${count}; ++i) s->belief[i] = $rescaled(i == (int)action ? 1.0${f} : 0.0${f}, 0);
 ?observed:  s->acts = 1;
   s->p[action] = 1;
   return s->action = action;
@@ -275,6 +228,7 @@ $API $action $step($state *s, const $frame *f) {
   $advance(s);
 ?late:  $record(s, f);
 ?observed:  return s->action;
+!observed:?aged:  $publish(s);
 !observed:  return s->action = $likeliest(s->p);
 }
 
@@ -303,7 +257,7 @@ $API $action $decide($state *s, const $frame *f) {
   const $action last = s->action;
   $read_inputs(s, f);
   $advance(s);
-?observed:  $publish(s);
+?weights:  $publish(s);
 ?observed:  s->acts = 1;
   const $action best = $likeliest(s->p);
   return s->action = best == last ? last : $toward(s, last, best);
@@ -312,6 +266,8 @@ $API $action $decide($state *s, const $frame *f) {
 $API $action $act($state *s, const $frame *f, double u) {
   ${real} to[${count}];
   $read_inputs(s, f);
+?aged:  $commit(s, s->action);
+?aged:  $advance(s);
   $transitions(s, s->action, to);
   return $commit(s, $pick(to, ${narrow}u));
 }
@@ -331,6 +287,8 @@ $API $action $act($state *s, const $frame *f, double u) {
 $API $action $simulate($state *s, $frame *f, uint64_t *rng) {
   ${real} to[${count}];
   $read_inputs(s, f);
+?aged:  $commit(s, s->action);
+?aged:  $advance(s);
   $transitions(s, s->action, to);
 ?observed:  $keep_usable(&s->now, to);
   $commit(s, $pick(to, $uniform(rng)));

@@ -11,9 +11,13 @@
 
 namespace pilot::c::templates {
 
-// A header is the opening, the helpers that the functions call, and the functions.
+// A header is the opening, the helpers that the functions call, the stages, one kind of belief and
+// the calls.
 extern const std::string_view opening;
-extern const std::string_view functions;
+extern const std::string_view stages;
+extern const std::string_view plain_belief;
+extern const std::string_view aged_belief;  // for rules that read `dwell`
+extern const std::string_view calls;
 
 // What a shared library has before and after the header.
 extern const std::string_view library_opening;

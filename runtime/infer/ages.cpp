@@ -1,6 +1,8 @@
 #include "runtime/infer/ages.hpp"
 
 #include <algorithm>
+#include <map>
+#include <utility>
 
 #include "runtime/eval/vectors.hpp"
 #include "runtime/infer/emissions.hpp"
@@ -9,11 +11,12 @@
 namespace pilot {
 namespace {
 
-// The belief in the states that a step's rules are tried on.
+// The belief about the action's age when a step's rules are tried; empty if it cannot be left.
 template <class Number>
 std::span<const Number> left_on(const Lattice& lattice, const Trellis<Number>& trellis,
                                 size_t action, size_t step) {
   const Lattice::Aging aging = lattice.aging(action, step);
+  if (is_zero(trellis.weights[step * lattice.states.size() + action])) return {};
   return std::span(trellis.beliefs[action]).subspan(aging.lane, aging.count);
 }
 
@@ -51,8 +54,9 @@ MedianAges median_ages(const Model& model, const Table& table, std::span<const d
         for (double below = belief[0]; below < total / 2;) below += belief[++i];
         const size_t age = lattice.states[a].ages[lattice.states[a].starts[step] + i];
         result.by_action[a][t] = static_cast<double>(std::min(age, cap));
-        if (total > most) result.likeliest[t] = result.by_action[a][t];
-        most = std::max(most, total);
+        const double weight = trellis.weights[step * actions + a];
+        if (weight > most) result.likeliest[t] = result.by_action[a][t];
+        most = std::max(most, weight);
       }
     };
     trellis.filter([&] { each_frame(lattice, find); });
@@ -60,16 +64,44 @@ MedianAges median_ages(const Model& model, const Table& table, std::span<const d
   return result;
 }
 
-std::vector<Series> ages_before(const Model& model, const Table& table, const Replay& replay,
-                                size_t frame) {
-  Episode so_far = table.episode_of(frame);
-  so_far.end = frame + 1;
-  const Inference inference(model, table, replay, Given::Outputs);
-  Lattice lattice = inference.lattice({&so_far, 1});
-  Trellis<Wide> trellis(lattice, inference.emit());
-  trellis.filter([] {});
-  const size_t step = lattice.steps.size() - 1;
-  std::vector<Series> result(model.actions.size());
+struct AgeBeliefs::Kept {
+  struct Block {
+    std::span<const Episode> piece;
+    Trellis<Wide>::Checkpoint checkpoint;
+  };
+
+  Kept(const Model& model, const Table& table, Replay replayed)
+      : replay(std::move(replayed)), inference(model, table, replay, Given::Outputs) {
+    const auto pieces = pieces_of(table.episodes);
+    std::vector<std::map<size_t, Block>> parts(pieces.size());
+    inference.each_piece([&](size_t piece, Lattice& lattice) {
+      Trellis<Wide> trellis(lattice, inference.emit());
+      for (std::optional next = trellis.beginning(); next;) {
+        Block block{pieces[piece], std::move(*next)};
+        next = trellis.forward(block.checkpoint);
+        parts[piece][lattice.frames[0]] = std::move(block);
+      }
+    });
+    for (auto& part : parts) blocks.merge(part);
+  }
+
+  Replay replay;
+  Inference inference;
+  std::map<size_t, Block> blocks;  // by first frame
+};
+
+AgeBeliefs::AgeBeliefs(const Model& model, const Table& table, Replay replay)
+    : kept_(std::make_shared<const Kept>(model, table, std::move(replay))) {}
+
+std::vector<Series> AgeBeliefs::before(size_t frame) const {
+  const Kept::Block& block = std::prev(kept_->blocks.upper_bound(frame))->second;
+  Lattice lattice = kept_->inference.lattice(block.piece);
+  Trellis<Wide> trellis(lattice, kept_->inference.emit());
+  trellis.forward(block.checkpoint);
+  const auto step = static_cast<size_t>(std::ranges::upper_bound(lattice.frames, frame) -
+                                        lattice.frames.begin()) -
+                    1;
+  std::vector<Series> result(lattice.states.size());
   for (size_t a = 0; a < result.size(); ++a) {
     const std::span<const Wide> belief = left_on(lattice, trellis, a, step);
     const Wide total = total_of(belief);

@@ -1,6 +1,7 @@
 // What is believed about the time in an action, before a frame is seen.
 #pragma once
 
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -20,9 +21,20 @@ struct MedianAges {
 MedianAges median_ages(const Model& model, const Table& table, std::span<const double> parameters,
                        double label_noise, size_t cap);
 
-// Before one frame, given the outputs so far. By action, then age from 1: the probability of that
-// age if the action is the one being left; empty if it cannot be.
-std::vector<Series> ages_before(const Model& model, const Table& table, const Replay& replay,
-                                size_t frame);
+// The belief about the age on any frame, given the outputs before it. It keeps a checkpoint for
+// each block of the lattice, and works a block out again when it is asked.
+class AgeBeliefs {
+ public:
+  // The model and the table must outlive it.
+  AgeBeliefs(const Model& model, const Table& table, Replay replay);
+
+  // By action, then age from 1: its probability if that action is the one being left. It is empty
+  // where the action cannot be.
+  std::vector<Series> before(size_t frame) const;
+
+ private:
+  struct Kept;
+  std::shared_ptr<const Kept> kept_;
+};
 
 }  // namespace pilot

@@ -9,6 +9,25 @@
 #include "runtime/eval/parallel.hpp"
 
 namespace pilot {
+namespace {
+
+// A rule that reads `dwell` is judged by the likeliest path's own ages, or else by the belief.
+Replay as_decided(const Model& model, const Table& table, Replay replayed, const Beliefs& beliefs,
+                  Mode mode) {
+  if (mode != Mode::Viterbi || !replayed.reads_any_dwell())
+    return averaged(model, table, std::move(replayed),
+                    mode == Mode::Policy ? Given::Nothing : Given::Outputs);
+  Series ages(table.frames(), 1);
+  for (const Episode& episode : table.episodes) {
+    auto before = model.start;
+    for (size_t t = episode.begin; t + 1 < episode.end; before = beliefs.likeliest(t++)) {
+      if (before == beliefs.likeliest(t)) ages[t + 1] = ages[t] + 1;
+    }
+  }
+  return replay(model, table, {}, ages);
+}
+
+}  // namespace
 
 std::string csv_cell(std::string_view text) {
   double number = 0;
@@ -22,8 +41,9 @@ std::string csv_cell(std::string_view text) {
 }
 
 std::string decisions_csv(const Model& model, const Table& table, Mode mode) {
-  const Replay replayed = replay(model, table);
+  Replay replayed = replay(model, table);
   const Beliefs beliefs = infer(model, table, replayed, mode);
+  replayed = as_decided(model, table, std::move(replayed), beliefs, mode);
   std::vector<std::string> rule_names;
   for (const Rule& rule : model.rules) {
     rule_names.push_back(fmt::format("{} -> {} (line {})", model.actions[rule.from].name,

@@ -22,9 +22,16 @@ void copy_block(const Lattice& lattice, const Trellis<Number>& trellis, Beliefs&
   });
 }
 
+// What one piece of the table adds to a Hindsight.
+struct Counts {
+  std::vector<Hindsight::Count> by_rule;
+  std::vector<std::vector<Hindsight::Count>> by_age;  // by statement
+  size_t impossible_switches = 0;
+};
+
 // What the rules did in a smoothed block.
 void count_block(const Model& model, const Lattice& lattice, const Trellis<Wide>& trellis,
-                 Hindsight& result, std::span<Hindsight::Count> counts) {
+                 Hindsight& result, Counts& counts) {
   for (size_t a = 0; a < model.actions.size(); ++a) {
     const AgeRows& states = lattice.states[a];
     const Transitions::Exits& exits = lattice.rules.exits[a];
@@ -33,12 +40,17 @@ void count_block(const Model& model, const Lattice& lattice, const Trellis<Wide>
       for (size_t r = exits.first_rule; r < exits.first_rule + exits.targets.size(); ++r) {
         Hindsight::Count count;
         double passed = 0;
+        std::vector<Hindsight::Count>& by_age = counts.by_age[model.rules[r].statement];
         for (size_t lane = states.starts[step]; lane < states.starts[step + 1]; ++lane) {
           const double tried = trellis.fired[r][lane] + trellis.passed[r][lane];
-          count += {tried, trellis.fired[r][lane], tried * lattice.fires[r][lane]};
+          const Hindsight::Count part{tried, trellis.fired[r][lane],
+                                      tried * lattice.fires[r][lane]};
+          count += part;
+          if (!by_age.empty())
+            by_age[std::min<size_t>(states.ages[lane], by_age.size()) - 1] += part;
           passed += trellis.passed[r][lane];
         }
-        counts[r] += count;
+        counts.by_rule[r] += count;
         if (model.rules[r].to != a)
           result.left[t * model.actions.size() + a] += static_cast<float>(count.fired);
         if (auto& trials = result.trials[model.rules[r].statement]; !trials.fired.empty()) {
@@ -127,27 +139,38 @@ Hindsight hindsight(const Model& model, const Table& table, const Replay& replay
   result.counts.resize(model.rules.size());
   result.trials.resize(model.program.statements.size());
   result.left.resize(result.beliefs.p.size());
-  for (const Rule& rule : model.rules) {
-    if (rule.comparisons.empty()) continue;
-    result.trials[rule.statement].fired.resize(frames);
-    result.trials[rule.statement].passed.resize(frames);
-  }
-  std::vector counts(pieces_of(table.episodes).size(), result.counts);
-  std::vector<size_t> impossible(counts.size());
   const Inference inference(model, table, replay, Given::OutputsAndLabels);
+  Counts nothing{result.counts};
+  for (size_t r = 0; r < model.rules.size(); ++r) {
+    const Rule& rule = model.rules[r];
+    if (rule.comparisons.empty()) continue;
+    Hindsight::Trials& trials = result.trials[rule.statement];
+    trials.fired.resize(frames);
+    trials.passed.resize(frames);
+    if (replay.reads_dwell[r])
+      trials.by_age.resize(
+          std::max(trials.by_age.size(), inference.transitions().exits[rule.from].oldest));
+  }
+  for (const Hindsight::Trials& trials : result.trials) nothing.by_age.push_back(trials.by_age);
+
+  std::vector parts(pieces_of(table.episodes).size(), nothing);
   inference.each_piece([&](size_t piece, Lattice& lattice) {
     Trellis<Wide> trellis(lattice, inference.emit());
-    trellis.smooth([] {},
-                   [&] {
-                     copy_block(lattice, trellis, result.beliefs);
-                     count_block(model, lattice, trellis, result, counts[piece]);
-                     impossible[piece] +=
-                         static_cast<size_t>(std::ranges::count(trellis.leaks, impossible_switch));
-                   });
+    const auto count = [&] {
+      copy_block(lattice, trellis, result.beliefs);
+      count_block(model, lattice, trellis, result, parts[piece]);
+      parts[piece].impossible_switches +=
+          static_cast<size_t>(std::ranges::count(trellis.leaks, impossible_switch));
+    };
+    trellis.smooth([] {}, count);
   });
-  for (size_t i = 0; i < counts.size(); ++i) {
-    result.impossible_switches += impossible[i];
-    for (size_t rule = 0; rule < model.rules.size(); ++rule) result.counts[rule] += counts[i][rule];
+  const auto add = [](auto& sums, const auto& part) {
+    for (size_t i = 0; i < sums.size(); ++i) sums[i] += part[i];
+  };
+  for (const Counts& part : parts) {
+    result.impossible_switches += part.impossible_switches;
+    add(result.counts, part.by_rule);
+    for (size_t i = 0; i < part.by_age.size(); ++i) add(result.trials[i].by_age, part.by_age[i]);
   }
   return result;
 }

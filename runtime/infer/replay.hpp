@@ -105,6 +105,7 @@ struct Hindsight {
   struct Trials {
     std::vector<float> fired;
     std::vector<float> passed;
+    std::vector<Count> by_age;  // the same over all frames, by age from 1, if a rule reads `dwell`
   };
 
   Beliefs beliefs;

@@ -44,10 +44,9 @@ Trellis<Number>::Trellis(Lattice& lattice, Emit emit, double leak)
       actions_(lattice.states.size()),
       emit_(std::move(emit)),
       leak_(leak),
-      entering_(actions_),
-      totals_(actions_) {
+      entering_(actions_) {
   for (const Transitions::Exits& exits : lattice.rules.exits) {
-    worths_.emplace_back(exits.oldest, 1.0);
+    worths_.emplace_back(exits.oldest);
     staying_.resize(std::max(staying_.size(), exits.oldest));
     asked_.resize(std::max(asked_.size(), exits.oldest * (exits.targets.size() + 1)));
   }
@@ -55,15 +54,15 @@ Trellis<Number>::Trellis(Lattice& lattice, Emit emit, double leak)
 
 template <class Number>
 void Trellis<Number>::filter(const Take& filtered) {
-  for (std::optional next = Checkpoint{lattice_.beginning(), Row(actions_)}; next; filtered())
-    next = forward(*next);
+  for (std::optional next = beginning(); next; filtered()) next = forward(*next);
 }
 
 template <class Number>
 void Trellis<Number>::smooth(const Take& filtered, const Take& smoothed) {
   std::vector<Checkpoint> checkpoints;
-  for (std::optional next = Checkpoint{lattice_.beginning(), Row(actions_)}; next; filtered())
+  for (std::optional next = beginning(); next; filtered())
     next = forward(checkpoints.emplace_back(std::move(*next)));
+  end_episode(lattice_.steps.size());
   while (!checkpoints.empty()) {
     backward();
     smoothed();
@@ -81,13 +80,16 @@ auto Trellis<Number>::forward(const Checkpoint& from) -> std::optional<Checkpoin
     std::ranges::copy(from.beliefs[a], beliefs[a].begin());
   }
   probabilities.resize(steps * actions_);
-  factors_.resize(steps * actions_);
+  predicted_.resize(steps * actions_);
+  weights = from.weights;
+  weights.resize((steps + 1) * actions_);
   log_likelihoods.resize(steps);
   leaks.assign(steps, leak_);
   quickly<Number>([&] {
     for (size_t step = 0; step < steps; ++step) {
       advance(step);
-      if (std::ranges::all_of(totals_, [](Number total) { return is_zero(total); })) {
+      if (std::ranges::all_of(std::span(predicted_).subspan(step * actions_, actions_),
+                              [](Number total) { return is_zero(total); })) {
         leaks[step] = impossible_switch;
         advance(step);
       }
@@ -95,27 +97,33 @@ auto Trellis<Number>::forward(const Checkpoint& from) -> std::optional<Checkpoin
     }
   });
   if (!mark) return std::nullopt;
-  Checkpoint next{std::move(*mark)};
+  Checkpoint next{std::move(*mark),
+                  {weights.end() - static_cast<ptrdiff_t>(actions_), weights.end()}};
   for (size_t a = 0; a < actions_; ++a)
     next.beliefs.emplace_back(beliefs[a].begin() + lattice_.states[a].starts[steps],
                               beliefs[a].end());
   return next;
 }
 
-// Adds the prediction to the next row, which is all 0.
+// Sets the prediction and the next row of `beliefs`.
 template <class Number>
 void Trellis<Number>::advance(size_t step) {
   const bool moves = lattice_.steps[step] == Step::Move;
   const double leak = lattice_.steps[step] == Step::FirstFrame ? leaks[step] : 0;
   for (size_t a = 0; a < actions_; ++a) entering_[a] = moves ? 0 : lattice_.rules.first[a] + leak;
   for (size_t a = 0; a < actions_ && moves; ++a) {
-    if (lattice_.states[a].count(step) > 0) leave(a, step);
+    if (!is_zero(weights[step * actions_ + a])) leave(a, step);
   }
   for (size_t a = 0; a < actions_; ++a) {
     const Lattice::Aging aging = lattice_.aging(a, step);
+    const Number weight = weights[step * actions_ + a];
     Number* next = beliefs[a].data() + aging.next_lane;
-    if (aging.entered) next[0] += entering_[a];
-    totals_[a] = sum_of(aging.next_count, [&](size_t i) { return next[i]; });
+    Number total = weight * sum_of(aging.next_count, [&](size_t i) { return next[i]; });
+    if (aging.entered) total += entering_[a];
+    predicted_[step * actions_ + a] = total = flushed(total);
+    const Number share = is_zero(total) ? total : weight / total;
+    for (size_t i = 0; i < aging.next_count; ++i) next[i] = flushed(next[i] * share);
+    if (aging.entered && !is_zero(total)) next[0] += entering_[a] / total;
   }
 }
 
@@ -126,6 +134,7 @@ void Trellis<Number>::leave(size_t action, size_t step) {
   const Transitions::Exits& exits = lattice_.rules.exits[action];
   const size_t count = aging.count;
   const double leak = leaks[step];
+  const Number weight = weights[step * actions_ + action];
   const Number* mass = &beliefs[action][aging.lane];
   Number* asked = asked_.data();
   Number* staying = staying_.data();
@@ -134,7 +143,7 @@ void Trellis<Number>::leave(size_t action, size_t step) {
     staying[i] = leak > 0 ? mass[i] * leak : Number();
   }
   if (leak > 0) {
-    const Number leaked = sum_of(count, [&](size_t i) { return staying[i]; });
+    const Number leaked = weight * sum_of(count, [&](size_t i) { return staying[i]; });
     for (size_t to = 0; to < actions_; ++to) entering_[to] += to == action ? Number() : leaked;
   }
   for (size_t r = 0; r < exits.targets.size(); ++r) {
@@ -143,7 +152,7 @@ void Trellis<Number>::leave(size_t action, size_t step) {
     if (const size_t to = exits.targets[r]; to == action) {
       for (size_t i = 0; i < count; ++i) staying[i] += asked[i] * fires[i];
     } else if (lattice_.states[to].count(step + 1) > 0) {
-      entering_[to] += sum_of(count, [&](size_t i) { return asked[i] * fires[i]; });
+      entering_[to] += weight * sum_of(count, [&](size_t i) { return asked[i] * fires[i]; });
     }
     for (size_t i = 0; i < count; ++i) asked[i] = asked[i] * passes[i];
   }
@@ -155,26 +164,29 @@ void Trellis<Number>::leave(size_t action, size_t step) {
 
 template <class Number>
 void Trellis<Number>::weigh(size_t step) {
-  Number* factors = &factors_[step * actions_];
-  const auto joint = [&] {
-    return sum_of(actions_, [&](size_t a) { return totals_[a] * factors[a]; });
-  };
-  std::fill_n(factors, actions_, 1.0);
-  if (emit_ && lattice_.steps[step] != Step::Start) emit_(lattice_.frames[step], factors);
-  Number sum = joint();
+  const Number* predicted = &predicted_[step * actions_];
+  Number* next = &weights[(step + 1) * actions_];
+  const auto total = [&] { return sum_of(actions_, [&](size_t a) { return next[a]; }); };
+  std::fill_n(next, actions_, 1.0);
+  if (emit_ && lattice_.steps[step] != Step::Start) emit_(lattice_.frames[step], next);
+  for (size_t a = 0; a < actions_; ++a) next[a] = predicted[a] * next[a];
+  Number sum = total();
   log_likelihoods[step] = log_of(sum);
   if (is_zero(sum)) {
-    std::fill_n(factors, actions_, 1.0);
-    sum = joint();
+    std::copy_n(predicted, actions_, next);
+    sum = total();
   }
   for (size_t a = 0; a < actions_; ++a) {
-    const AgeRows& states = lattice_.states[a];
-    const Number factor = factors[a] = factors[a] / sum;
-    probabilities[step * actions_ + a] = value_of(totals_[a] * factor);
-    Number* next = beliefs[a].data() + states.starts[step + 1];
-    for (size_t i = 0, count = states.count(step + 1); i < count; ++i)
-      next[i] = flushed(next[i] * factor);
+    next[a] = flushed(next[a] / sum);
+    probabilities[step * actions_ + a] = value_of(next[a]);
   }
+}
+
+// With no later frames, the posterior is the filtered belief.
+template <class Number>
+void Trellis<Number>::end_episode(size_t row) {
+  for (size_t a = 0; a < actions_; ++a)
+    std::fill_n(worths_[a].begin(), lattice_.states[a].count(row), weights[row * actions_ + a]);
 }
 
 template <class Number>
@@ -194,22 +206,20 @@ void Trellis<Number>::retreat(size_t step) {
   for (size_t a = 0; a < actions_; ++a) {
     const Lattice::Aging aging = lattice_.aging(a, step);
     const Number* belief = beliefs[a].data() + aging.next_lane;
-    const Number factor = factors_[step * actions_ + a];
+    const Number predicted = predicted_[step * actions_ + a];
     Number* worth = worths_[a].data();
     for (size_t i = 0; i < aging.next_count; ++i)
       worth[i] = is_zero(belief[i]) ? Number() : worth[i];
     probabilities[step * actions_ + a] =
         value_of(sum_of(aging.next_count, [&](size_t i) { return belief[i] * worth[i]; }));
-    for (size_t i = 0; i < aging.next_count; ++i) worth[i] = worth[i] * factor;
-    entering_[a] = aging.entered ? worth[0] : Number();
+    entering_[a] = aging.entered && !is_zero(predicted) ? worth[0] / predicted : Number();
+  }
+  if (lattice_.steps[step] != Step::Move) {
+    end_episode(step);
+    return;
   }
   for (size_t a = 0; a < actions_; ++a) {
-    const size_t count = lattice_.states[a].count(step);
-    if (lattice_.steps[step] != Step::Move) {
-      std::fill_n(worths_[a].begin(), count, 1.0);
-    } else if (count > 0) {
-      look_back(a, step);
-    }
+    if (lattice_.states[a].count(step) > 0) look_back(a, step);
   }
 }
 
@@ -220,11 +230,13 @@ void Trellis<Number>::look_back(size_t action, size_t step) {
   const size_t count = aging.count;
   Number* worth = worths_[action].data();
   Number* staying = staying_.data();
-  if (aging.next_count == 0) {
+  const Number weight = weights[step * actions_ + action];
+  if (const Number predicted = predicted_[step * actions_ + action]; is_zero(predicted)) {
     std::fill_n(staying, count, Number());
   } else {
-    for (size_t i = 0; i + 1 < count; ++i) staying[i] = worth[i + aging.shift];
-    staying[count - 1] = worth[aging.next(count - 1)];
+    const Number share = weight / predicted;
+    for (size_t i = 0; i + 1 < count; ++i) staying[i] = worth[i + aging.shift] * share;
+    staying[count - 1] = worth[aging.next(count - 1)] * share;
   }
   for (size_t i = 0; i < count; ++i) {
     worth[i] = staying[i];
@@ -247,7 +259,7 @@ void Trellis<Number>::look_back(size_t action, size_t step) {
       if_passed[i] = value_of(asked[i] * worth[i]);
     }
     const bool shields = exits.targets[r] == action;
-    const Number entered = entering_[exits.targets[r]];
+    const Number entered = entering_[exits.targets[r]] * weight;
     if (!shields && is_zero(entered)) continue;
     for (size_t i = 0; i < count; ++i) {
       const Number stays = staying[i];
@@ -259,7 +271,7 @@ void Trellis<Number>::look_back(size_t action, size_t step) {
   const double leak = leaks[step];
   if (leak == 0) return;
   const Number others =
-      sum_of(actions_, [&](size_t to) { return to == action ? Number() : entering_[to]; });
+      weight * sum_of(actions_, [&](size_t to) { return to == action ? Number() : entering_[to]; });
   for (size_t i = 0; i < count; ++i) worth[i] += (staying[i] + others) * leak;
 }
 

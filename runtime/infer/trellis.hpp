@@ -19,34 +19,42 @@ class Trellis {
   // Is called when the members below describe the lattice's present block.
   using Take = std::function<void()>;
 
+  using Row = std::vector<std::vector<Number>>;  // by action
+  // All that a block needs of those before it.
+  struct Checkpoint {
+    Lattice::Mark mark;
+    std::vector<Number> weights;
+    Row beliefs;
+  };
+
   // `leak` is the chance of going to any action whatever the rules say. Where they leave no way to
   // a frame's label, it is `impossible_switch`.
   Trellis(Lattice& lattice, Emit emit, double leak = 0);
 
+  Checkpoint beginning() const { return {lattice_.beginning(), {}, Row(actions_)}; }
+  // Filters one block, and gives the next one's checkpoint if there is one.
+  std::optional<Checkpoint> forward(const Checkpoint& from);
   void filter(const Take& filtered);
   // Filters, and then goes back through the blocks, working each out again from its first row.
   void smooth(const Take& filtered, const Take& smoothed);
 
   // By step, then action: its probability after the step, once filtered or smoothed.
   Series probabilities;
-  Series log_likelihoods;                    // by step; an impossible frame is no evidence
-  Series leaks;                              // by step
-  std::vector<std::vector<Number>> beliefs;  // filtered; by action, then lane
+  Series log_likelihoods;  // by step; an impossible frame is no evidence
+  Series leaks;            // by step
+  // The filtered belief, in two parts: outputs bear only on the first, so the second keeps its
+  // digits however unlikely they make an action.
+  std::vector<Number> weights;  // by row, then action: its probability
+  Row beliefs;                  // by action, then lane: that of the age, given the action
   // Once smoothed, as Lattice::fires: the probability that the rule was tried and fired, or passed.
   std::vector<Series> fired;
   std::vector<Series> passed;
 
  private:
-  using Row = std::vector<std::vector<Number>>;  // by action
-  struct Checkpoint {
-    Lattice::Mark mark;
-    Row beliefs;
-  };
-
-  std::optional<Checkpoint> forward(const Checkpoint& from);
   void advance(size_t step);
   void leave(size_t action, size_t step);
   void weigh(size_t step);
+  void end_episode(size_t row);
   void backward();
   void retreat(size_t step);
   void look_back(size_t action, size_t step);
@@ -55,11 +63,10 @@ class Trellis {
   size_t actions_;
   Emit emit_;
   double leak_;
-  std::vector<Number> factors_;  // by step, then action: from its prediction to its belief
+  std::vector<Number> predicted_;  // by step, then action: its probability before the frame is seen
   // These are of the present step.
   std::vector<Number> entering_;  // by action: the mass that switches to it, or the worth of that
-  std::vector<Number> totals_;    // by action: its predicted probability
-  Row worths_;                    // of each state, for explaining the later frames
+  Row worths_;                    // of each state: its posterior, divided by its part of `beliefs`
   std::vector<Number> staying_;   // by age
   std::vector<Number> asked_;     // by rule, then age
 };

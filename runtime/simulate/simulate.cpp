@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "runtime/eval/evaluate.hpp"
 #include "runtime/eval/memory.hpp"
@@ -29,14 +30,14 @@ double uniform(uint64_t key, uint64_t count) {
 }
 
 // The weights need not add up to 1, and a weight of 0 is never picked.
-uint8_t pick(std::span<const double> weights, double u) {
+size_t pick(std::span<const double> weights, double u) {
   double left = u * std::accumulate(weights.begin(), weights.end(), 0.0);
   size_t picked = 0;
   for (size_t i = 0; i < weights.size() && left >= 0; ++i) {
     if (weights[i] > 0) picked = i;
     left -= weights[i];
   }
-  return static_cast<uint8_t>(picked);
+  return picked;
 }
 
 std::vector<NodeId> drawn_nodes(const Model& model) {
@@ -75,7 +76,9 @@ Memory recall(const Node& node, const Series& argument, size_t episode_begin, si
 // Some rollouts side by side, a lane each.
 class Simulator::Batch {
  public:
-  Batch(const Simulator& plan, size_t begin, size_t first_rollout, size_t lanes)
+  // `ages` is as AgeBeliefs::before(), or empty if every age is 1.
+  Batch(const Simulator& plan, size_t begin, std::span<const Series> ages, size_t first_rollout,
+        size_t lanes)
       : plan_(plan),
         model_(plan.model_),
         episode_begin_(plan.table_.episode_of(begin).begin),
@@ -86,6 +89,7 @@ class Simulator::Batch {
         streams_(lanes),
         keys_(lanes),
         actions_(lanes),
+        ages_(lanes, 1),
         edges_(model_.actions.size()),
         possible_(model_.actions.size() * lanes),
         staying_(model_.actions.size()),
@@ -104,9 +108,12 @@ class Simulator::Batch {
     for (const size_t i : plan.drawn_) outputs_.push_back(at(model_.outputs[i].value));
     for (size_t lane = 0; lane < lanes; ++lane) {
       streams_[lane] = mix(mix(mix(plan.seed_, 0), begin), first_rollout + lane);
-      actions_[lane] = begin > episode_begin_
-                           ? pick(plan.beliefs_.at(begin - 1), uniform(streams_[lane], 0))
-                           : static_cast<uint8_t>(model_.start.value_or(0));
+      actions_[lane] = static_cast<uint8_t>(
+          begin > episode_begin_ ? pick(plan.beliefs_.at(begin - 1), uniform(streams_[lane], 0))
+                                 : model_.start.value_or(0));
+      if (!ages.empty())
+        ages_[lane] +=
+            static_cast<double>(pick(ages[actions_[lane]], uniform(mix(streams_[lane], 0), 0)));
     }
   }
 
@@ -138,6 +145,8 @@ class Simulator::Batch {
     if (node.op == Op::Noise) {
       const size_t count = node.index() + 1;
       for (const uint64_t key : keys_) *out++ = uniform(key, count);
+    } else if (node.op == Op::Dwell) {
+      for (const double age : ages_) *out++ = std::min(age, node.value);
     } else if (node.op == Op::Lag) {
       for (const Memory& memory : memories_[plan_.slot_[id]]) *out++ = memory.delayed();
     } else if (is_temporal(node.op)) {
@@ -181,7 +190,8 @@ class Simulator::Batch {
     if (std::inner_product(possible.begin(), possible.end(), weights_.begin(), 0.0) > 0) {
       std::ranges::transform(weights_, possible, weights_.begin(), std::multiplies());
     }
-    actions_[lane] = pick(weights_, uniform(keys_[lane], 0));
+    actions_[lane] = static_cast<uint8_t>(pick(weights_, uniform(keys_[lane], 0)));
+    ages_[lane] = moves && actions_[lane] == before ? ages_[lane] + 1 : 1;
   }
 
   void draw_output(const Output& output) {
@@ -202,6 +212,7 @@ class Simulator::Batch {
   std::vector<uint64_t> streams_;
   std::vector<uint64_t> keys_;  // of the present frame's random numbers
   std::vector<uint8_t> actions_;
+  Series ages_;
   std::vector<const double*> outputs_;
   std::vector<std::vector<Edge<double>>> edges_;  // by the action that they leave
   std::vector<double> possible_;                  // by lane, then action
@@ -253,9 +264,11 @@ Simulator::Simulator(const Model& model, const Table& table, uint64_t seed)
       seed_(seed),
       drawn_(drawn_outputs(model)),
       slot_(model.graph.size()),
-      first_(first_probabilities(model, {})),
-      beliefs_(infer(model, table, replay(model, table), Mode::Filter)) {
+      first_(first_probabilities(model, {})) {
+  Replay replayed = replay(model, table);
   check_feedback(model);
+  beliefs_ = infer(model, table, replayed, Mode::Filter);
+  if (replayed.reads_any_dwell()) ages_.emplace(model, table, std::move(replayed));
   const Graph& graph = model.graph;
   const std::vector<NodeId> roots = step_roots(model);
   const std::vector<NodeId> drawn = drawn_nodes(model);
@@ -270,7 +283,7 @@ Simulator::Simulator(const Model& model, const Table& table, uint64_t seed)
   for (const NodeId id : order) {
     const Node& node = graph[id];
     if (varies[id]) continue;
-    varies[id] = node.op == Op::Noise ||
+    varies[id] = node.op == Op::Noise || node.op == Op::Dwell ||
                  std::ranges::any_of(node.arguments(), [&](NodeId arg) { return varies[arg]; });
     if (!varies[id]) continue;
     for (const NodeId arg : node.arguments()) wanted[arg] = true;
@@ -300,8 +313,12 @@ Simulator::Simulator(const Model& model, const Table& table, uint64_t seed)
 
 void Simulator::run(Stretch stretch, size_t first_rollout, size_t rollouts,
                     const std::function<void(const Draws&)>& take) const {
+  const bool continues = stretch.begin > table_.episode_of(stretch.begin).begin;
+  const std::vector<Series> ages =
+      ages_ && continues ? ages_->before(stretch.begin) : std::vector<Series>();
   for (size_t done = 0; done < rollouts; done += batch_size_) {
-    Batch batch(*this, stretch.begin, first_rollout + done, std::min(batch_size_, rollouts - done));
+    Batch batch(*this, stretch.begin, ages, first_rollout + done,
+                std::min(batch_size_, rollouts - done));
     for (size_t frame = stretch.begin; frame < stretch.end; ++frame) take(batch.step(frame));
   }
 }

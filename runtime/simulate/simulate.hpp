@@ -3,11 +3,12 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
-#include "runtime/infer/replay.hpp"
+#include "runtime/infer/ages.hpp"
 
 namespace pilot {
 
@@ -46,8 +47,9 @@ class Simulator {
   // Both must outlive it.
   Simulator(const Model& model, const Table& table, uint64_t seed);
 
-  // Windows and the belief about the action start from the recording before the stretch. Rollouts
-  // run in batches, each batch through all its frames. Several threads may call this at once.
+  // Windows and the belief about the action and its age start from the recording before the
+  // stretch. Rollouts run in batches, each batch through all its frames. Several threads may call
+  // this at once.
   void run(Stretch stretch, size_t first_rollout, size_t rollouts,
            const std::function<void(const Draws&)>& take) const;
 
@@ -79,6 +81,7 @@ class Simulator {
   size_t batch_size_ = 0;
   std::vector<double> first_;
   Beliefs beliefs_;
+  std::optional<AgeBeliefs> ages_;  // if the rules read `dwell`
 };
 
 // episode,rollout,frame,action and the drawn outputs, one rollout after another.

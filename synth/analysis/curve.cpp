@@ -41,10 +41,10 @@ std::optional<Curve> curve_of(const Model& policy, const Table& table, const Exp
   Curve curve{*measure, comparison.shown.text(),
               comparison.soft ? policy.graph.constant_value(*comparison.soft) : 0.0};
   if (curve.softness) *curve.softness *= measure->scale;
-  const Series values = measure->values(policy, table);
-  const Hindsight::Trials& trials = seen.hindsight.trials[policy.rules[rule].statement];
-  const auto fired = [&](size_t t) { return double{trials.fired[t]}; };
-  const auto tried = [&](size_t t) { return fired(t) + trials.passed[t]; };
+  const Occasions occasions(policy, table, seen, rule, comparison, *measure);
+  const Series& values = occasions.values;
+  const auto fired = [&](size_t t) { return occasions.counts[t].fired; };
+  const auto tried = [&](size_t t) { return occasions.counts[t].tried; };
 
   // The scale takes in the firings and the turn of the curve, and some way beyond, where there is
   // data. Ratios have such long tails that all the data would squeeze the turn to nothing.
@@ -78,7 +78,7 @@ std::optional<Curve> curve_of(const Model& policy, const Table& table, const Exp
     Curve::Bin& bin = curve.bins[static_cast<size_t>(place * bin_count)];
     bin.tried += tried(t);
     bin.fired += fired(t);
-    bin.predicted += tried(t) * seen.replay.fires[rule][t];
+    bin.predicted += occasions.counts[t].predicted;
     bin.value += tried(t) * values[t];
   }
   if (tries > 0) curve.outside /= tries;

@@ -11,6 +11,7 @@
 #include "lang/syntax/rates.hpp"
 #include "runtime/eval/evaluate.hpp"
 #include "runtime/eval/parallel.hpp"
+#include "runtime/infer/ages.hpp"
 #include "runtime/metrics/figures.hpp"
 
 namespace pilot {
@@ -90,30 +91,26 @@ void count_actions(const Model& policy, const Table& table, Explanation& result)
 }
 
 // The nearest values on either side of a certain threshold, where the rule was likely tried.
-Interval gap_around(const Measure& measure, const Series& values, const Series& holds,
-                    const Hindsight::Trials& trials) {
+Interval gap_around(const Measure& measure, const Occasions& tries) {
   Interval gap{measure.threshold, -infinity, infinity};
-  for (size_t t = 0; t < values.size(); ++t) {
-    if (trials.fired[t] + trials.passed[t] < 0.5) continue;
-    if ((holds[t] != 0) == measure.above) {
-      gap.high = std::fmin(gap.high, values[t]);
+  for (size_t i = 0; i < tries.values.size(); ++i) {
+    if (tries.counts[i].tried < 0.5) continue;
+    if ((tries.holds[i] != 0) == measure.above) {
+      gap.high = std::fmin(gap.high, tries.values[i]);
     } else {
-      gap.low = std::fmax(gap.low, values[t]);
+      gap.low = std::fmax(gap.low, tries.values[i]);
     }
   }
   return gap;
 }
 
-void add_gaps(const Model& policy, const Table& table, const Hindsight& seen, RuleUse& use) {
-  const Rule& rule = use.line.first(policy);
-  for (const Comparison& comparison : rule.comparisons) {
+void add_gaps(const Model& policy, const Table& table, const Explanation& seen, RuleUse& use) {
+  for (const Comparison& comparison : use.line.first(policy).comparisons) {
     const auto measure = measure_of(policy, comparison);
     if (!measure || measure->less || comparison.soft || use.tried < 0.5) continue;
-    const Series holds = evaluate(policy.graph, std::array{comparison.truth.p}, table)[0];
+    const Occasions tries(policy, table, seen, use.line.rules[0], comparison, *measure);
     use.estimates.push_back(
-        {Kind::Gap, measure->text,
-         gap_around(*measure, measure->values(policy, table), holds, seen.trials[rule.statement]),
-         comparison.shown.text()});
+        {Kind::Gap, measure->text, gap_around(*measure, tries), comparison.shown.text()});
   }
 }
 
@@ -245,7 +242,39 @@ std::vector<Line> lines_of(const Model& policy) {
   return lines;
 }
 
-Series Measure::values(const Model& policy, const Table& table) const {
+View Explanation::view(const Table& table) const {
+  View result(table);
+  if (!ages.empty()) result.ages = ages.data();
+  return result;
+}
+
+Occasions::Occasions(const Model& policy, const Table& table, const Explanation& seen, size_t rule,
+                     const Comparison& comparison, const Measure& measure) {
+  const Hindsight::Trials& trials = seen.hindsight.trials[policy.rules[rule].statement];
+  const auto reads_frames = [&](NodeId id) {
+    const Op op = policy.graph[id].op;
+    return op == Op::Column || op == Op::First || is_temporal(op);
+  };
+  View view = seen.view(table);
+  Series ages(trials.by_age.size());
+  const Episode all_ages{.end = ages.size()};
+  if (ages.empty() ||
+      std::ranges::any_of(policy.graph.needed(std::array{comparison.truth.p}), reads_frames)) {
+    for (size_t t = 0; t < table.frames(); ++t) {
+      const double tried = double{trials.fired[t]} + trials.passed[t];
+      counts.push_back({tried, trials.fired[t], tried * seen.replay.fires[rule][t]});
+    }
+  } else {
+    std::iota(ages.begin(), ages.end(), 1);
+    view.episodes = {&all_ages, 1};
+    view.ages = ages.data();
+    counts = trials.by_age;
+  }
+  values = measure.values(policy, view);
+  holds = std::move(evaluate(policy.graph, std::array{comparison.truth.p}, view)[0]);
+}
+
+Series Measure::values(const Model& policy, const View& table) const {
   Graph graph = policy.graph;
   const NodeId root =
       graph.apply(Op::Mul, less ? graph.apply(Op::Sub, node, *less) : node, graph.constant(scale));
@@ -266,7 +295,12 @@ std::optional<Measure> measure_of(const Model& policy, const Comparison& compari
 }
 
 Explanation explain(const Model& policy, const Table& table) {
-  Explanation result{.replay = replay(policy, table)};
+  Explanation result{.replay =
+                         averaged(policy, table, replay(policy, table), Given::OutputsAndLabels)};
+  size_t oldest = 0;
+  for (size_t a = 0; a < policy.actions.size(); ++a)
+    oldest = std::max(oldest, policy.longest_dwell(a));
+  if (oldest > 0) result.ages = median_ages(policy, table, {}, 0, oldest).likeliest;
   result.hindsight = hindsight(policy, table, result.replay);
   result.labelled = std::ranges::any_of(table.labels, [](int8_t a) { return a != unlabelled; });
   for (Line& line : lines_of(policy)) result.rules.push_back({std::move(line)});
@@ -290,7 +324,7 @@ Explanation explain(const Model& policy, const Table& table) {
   }
   parallel_for(result.rules.size(), [&](size_t i) {
     count_rule(policy, table, result, result.rules[i]);
-    add_gaps(policy, table, result.hindsight, result.rules[i]);
+    add_gaps(policy, table, result, result.rules[i]);
   });
   return result;
 }

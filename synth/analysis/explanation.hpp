@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "runtime/eval/evaluate.hpp"
 #include "runtime/infer/replay.hpp"
 #include "synth/analysis/intervals.hpp"
 
@@ -68,13 +69,17 @@ struct ActionUse {
 };
 
 struct Explanation {
-  Replay replay;
+  Replay replay;  // averaged over the ages
+  Series ages;    // by frame, as MedianAges::likeliest; empty if no rule reads `dwell`
   Hindsight hindsight;
   bool labelled = false;
   std::optional<double> log_likelihood;  // the total, if there are outputs or labels
   std::vector<RuleUse> rules;            // as lines_of()
   std::vector<ActionUse> actions;
   std::vector<std::string> notes;
+
+  // The table, with `dwell` at those ages.
+  View view(const Table& table) const;
 };
 
 Explanation explain(const Model& policy, const Table& table);
@@ -89,10 +94,21 @@ struct Measure {
   std::optional<NodeId> less;
   double scale = 1;  // to the unit that the comparison is shown in
 
-  Series values(const Model& policy, const Table& table) const;
+  Series values(const Model& policy, const View& table) const;
 };
 
 // None for `==`, `!=` and two constants.
 std::optional<Measure> measure_of(const Model& policy, const Comparison& comparison);
+
+// Where one of a rule's comparisons was tried: on each frame or, if it reads only `dwell`, at each
+// age. The counts are those of all the rules of its line.
+struct Occasions {
+  Occasions(const Model& policy, const Table& table, const Explanation& seen, size_t rule,
+            const Comparison& comparison, const Measure& measure);
+
+  Series values;  // of the measure
+  Series holds;   // the comparison's probability
+  std::vector<Hindsight::Count> counts;
+};
 
 }  // namespace pilot

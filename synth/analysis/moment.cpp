@@ -3,15 +3,22 @@
 #include <algorithm>
 
 #include "runtime/eval/evaluate.hpp"
-#include "runtime/infer/replay.hpp"
+#include "runtime/infer/ages.hpp"
 
 namespace pilot {
 namespace {
 
 std::optional<std::string> text_of(const Model& policy, NodeId id, double value) {
-  const Node& node = policy.graph[id];
+  const Node& named = policy.graph[id];
+  const Node& node = named.op == Op::Output ? policy.graph[named.args[0]] : named;
   if (node.op != Op::Column || policy.columns[node.index()].texts.empty()) return std::nullopt;
   return value >= 0 ? policy.columns[node.index()].texts[static_cast<size_t>(value)] : "";
+}
+
+double median_age(const Series& belief) {
+  size_t age = 1;
+  for (double below = 0; age < belief.size() && (below += belief[age - 1]) < 0.5;) ++age;
+  return static_cast<double>(age);
 }
 
 }  // namespace
@@ -21,13 +28,14 @@ Moment moment(const Model& policy, const Table& table, size_t frame) {
   so_far.end = frame + 1;
   const Table past = table.subset({&so_far, 1});
   const size_t now = past.frames() - 1;
+  View view(past);
   const auto values_now = [&](std::span<const NodeId> nodes) {
     Series values;
-    for (const Series& series : evaluate(policy.graph, nodes, past)) values.push_back(series[now]);
+    for (const Series& series : evaluate(policy.graph, nodes, view)) values.push_back(series[now]);
     return values;
   };
 
-  const Replay replayed = replay(policy, past);
+  const Replay replayed = averaged(policy, past, replay(policy, past), Given::Outputs);
   const Beliefs beliefs = infer(policy, past, replayed, Mode::Filter);
   Moment result{.before = now > 0 ? beliefs.likeliest(now - 1) : policy.start,
                 .action = beliefs.likeliest(now),
@@ -35,6 +43,12 @@ Moment moment(const Model& policy, const Table& table, size_t frame) {
   if (result.before) {
     if (const auto rule = deciding_rule(policy, replayed, now, *result.before, result.action))
       result.deciding_rule = Line{{*rule}, result.before, result.action};
+  }
+  Series ages;
+  if (result.before && replayed.reads_any_dwell()) {
+    ages.assign(past.frames(),
+                median_age(AgeBeliefs(policy, past, replayed).before(now)[*result.before]));
+    view.ages = ages.data();
   }
 
   std::vector<NodeId> roots;

@@ -9,6 +9,8 @@
 
 namespace pilot {
 
+// Where the age is not certain, a rule's probability is the mean over the belief, and what it reads
+// is shown at the median.
 struct Moment {
   struct Test {
     const Comparison* comparison = nullptr;

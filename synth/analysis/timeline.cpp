@@ -39,7 +39,7 @@ Timelines::Timelines(const Model& policy, const Table& table, const Explanation&
     for (const Comparison& comparison : seen.rules[rule].line.first(policy).comparisons) {
       if (traces_.size() + 1 >= most_traces) return;
       if (const auto measure = measure_of(policy, comparison))
-        add_trace(measure->text, comparison.shown, measure->values(policy, table));
+        add_trace(measure->text, comparison.shown, measure->values(policy, seen.view(table)));
     }
   }
 }

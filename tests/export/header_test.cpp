@@ -450,3 +450,48 @@ TEST_CASE("long chains of lets and conditions give short lines") {
     f.x0 = -1; EXPECT(p_step(&s, &f) == p_A);
     f.x0 = 0; EXPECT(p_step(&s, &f) == p_B);)");
 }
+
+TEST_CASE("every call counts the time in an action") {
+  const std::string policy = R"(actions A, B
+start A
+output y
+observe A: y ~ categorical("low" = 3, "high" = 1)
+observe B: y ~ categorical("low" = 0, "high" = 1)
+rule A -> A when dwell(9) == 2
+rule A -> B when dwell(9) >= 2
+rule B -> A when dwell(2) == 2
+)";
+  run_c({{"car", policy}}, R"(
+    for (int call = 0; call < 6; ++call) {
+      car_state s; car_init(&s);
+      uint64_t rng = 1;
+      for (int t = 0; t < 12; ++t) {
+        car_frame f = car_empty_frame();
+        const car_action wanted = "AABBAAABBAAA"[t] == 'A' ? car_A : car_B;
+        switch (call < 5 ? call : t % 5) {
+          case 0: car_step(&s, &f); break;
+          case 1: car_decide(&s, &f); break;
+          case 2: car_act(&s, &f, 0.5); break;
+          case 3: car_simulate(&s, &f, &rng); EXPECT(wanted == car_A || f.y == car_y_high); break;
+          default: EXPECT(car_predict(&s, &f).y == (wanted == car_A ? car_y_low : car_y_high));
+        }
+        car_record(&s, &f);
+        EXPECT(s.action == wanted && s.p[wanted] == 1);
+      }
+    })");
+}
+
+TEST_CASE("act draws by the age of its own visit") {
+  run_c({{"car", "actions A, B\nstart A\nrule * -> * when chance(dwell(4) / 10)\n"}}, R"(
+    car_state s; car_init(&s);
+    const car_frame f = car_empty_frame();
+    const double draws[] = {0.5, 0.5, 0.5, 0.5, 0.5, 0.7, 0.5, 0.1, 0.5};
+    const double leaves[] = {0.1, 0.2, 0.3, 0.4, 0.4, 0.4, 0.1, 0.2, 0.1};
+    for (int t = 0; t < 9; ++t) {
+      const car_action from = s.action;
+      double to[2];
+      car_act(&s, &f, draws[t]);
+      car_transitions(&s, from, to);
+      NEAR(to[1 - from], leaves[t], 1e-15);
+    })");
+}

@@ -157,15 +157,14 @@ TEST_CASE("the policies that are compiled hold every built-in, family and primit
     CHECK_NOTHROW(replay(model, random_table(model, seed)));
   }
   std::vector<std::string> names = builtin_names();
-  names.insert(names.end(),
-               {"normal", "student_t", "gamma", "lognormal", "von_mises", "bernoulli"});
+  names.insert(names.end(), {"normal", "student_t", "gamma", "lognormal", "von_mises", "bernoulli",
+                             "poisson", "categorical"});
   for (const std::string& name : names) {
     INFO(name);
     CHECK(contains(text, name + "("));
   }
   for (auto op = Op::Const; op <= Op::Held; op = static_cast<Op>(static_cast<int>(op) + 1)) {
     INFO(static_cast<int>(op));
-    CHECK(primitives.contains(op) ==
-          (op != Op::Param && op != Op::Noise && op != Op::Digamma && op != Op::Dwell));
+    CHECK(primitives.contains(op) == (op != Op::Param && op != Op::Noise && op != Op::Digamma));
   }
 }

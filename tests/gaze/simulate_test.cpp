@@ -209,4 +209,20 @@ TEST_CASE("a policy that reads what its output is made from is refused") {
                   UserError);
 }
 
+TEST_CASE("with dwell, rollouts start from the belief about the age, on any frame") {
+  const std::string start = GENERATE("", "start B\n");
+  const Model model = policy("actions A, B\n" + start + R"(input x
+    rule A -> A when dwell(2) == 1
+    rule A -> B when dwell(300) > 4 soft 0.5
+    rule B -> A when hazard(0.05 * power(dwell(300), 2) * doubling(x, 1)))");
+  Table table = table_of({Series(500)});
+  for (size_t t = 0; t < table.frames(); t += 6) table.columns[0][t] = 8;
+  table.episodes = {{"a", "", 0, 4}, {"b", "", 4, 500}};
+  const Beliefs exact = infer(model, table, replay(model, table), Mode::Policy);
+  const size_t from = GENERATE(4, 7, 484);
+  const Paths paths = roll(model, table, {from, from + 8}, 10'000);
+  for (size_t frame = 0; frame < 8; ++frame)
+    CHECK(share(paths, frame, 0) == Approx(exact.at(from + frame)[0]).margin(0.02));
+}
+
 }  // namespace pilot::test

@@ -121,7 +121,7 @@ TEST_CASE("median ages are those of the chain written out, whether or not rules 
         size_t age = 1;
         while (age < 5 && std::accumulate(belief, belief + age, 0.0) < total / 2) ++age;
         CAPTURE(seed, t, a, total);
-        if (total > 1e-9 || total == 0) CHECK(found.by_action[a][t] == double(age));
+        CHECK(found.by_action[a][t] == double(age));
         if (total > most) likeliest = double(age);
         most = std::max(most, total);
       }

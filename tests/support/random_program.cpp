@@ -74,6 +74,9 @@ const Texts soft_tests = {"@X @< @x soft @w",
                           "hazard(@P)",
                           "hazard(@p * doubling(@X, @w) * times(3, @C))",
                           "hazard(halving(@X, @w))",
+                          "dwell(@n) @= 2",
+                          "dwell(@n) * @P @< 3 soft 1",
+                          "hazard(@p * power(dwell(@n), @k) * power(@P, 1.5))",
                           "@C",
                           "@C"};
 const Texts soft_logic = {"(@S and @S)", "(@S or @S)",    "(not @S)",     "(@S and @S)",
@@ -87,6 +90,8 @@ const std::vector<Texts> families = {
     {"V", "gamma(@w, @w, @p)", "gamma(@X, @w, @P)"},
     {"A", "von_mises(@x, 2)", "von_mises(@x, 30)", "von_mises(@x, @P)"},
     {"P", "bernoulli(@p)", "bernoulli(@P)"},
+    {"P", "poisson(@w)", "poisson(@P)"},
+    {"P", "categorical(0 = @p, 1 = 2)", "categorical(1 = @P, 0 = @p, 7 = @P, -1 = 1)"},
 };
 
 class ProgramWriter {
@@ -256,7 +261,8 @@ double random_cell(const Column& column, const Observation* law, Dice& dice) {
   if (!column.secret && dice.one_in(32)) return dice.one_in(2) ? infinity : -infinity;
   const double value = dice.one_in(2) ? dice.on_grid() : 6 * dice.uniform() - 3;
   if (law == nullptr) return value;
-  if (law->family == "bernoulli") return value > 0 ? 1 : 0;
+  if (law->family == "poisson") return std::floor(2 * std::fabs(value));
+  if (law->family == "bernoulli" || law->family == "categorical") return value > 0 ? 1 : 0;
   if (law->family == "gamma" && law->arguments.size() > 2) return std::max(value, 0.0);
   return law->family == "gamma" || law->family == "lognormal" ? std::fabs(value) + 0.5 : value;
 }

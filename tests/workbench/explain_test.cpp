@@ -172,4 +172,25 @@ TEST_CASE("intervals narrow with the square root of the data") {
   CHECK(width(few) / width(threshold(480)) == Approx(4).epsilon(0.3));
 }
 
+TEST_CASE("a rule with dwell is explained at the ages where it was tried") {
+  const Scratch folder;
+  folder.write("p.pilot", R"(actions A, B
+start A
+label "a"
+rule A -> B when dwell(9) > 3.5
+rule B -> A when hazard(0.5 * power(dwell(9), 1))
+)");
+  std::string csv = "t,a\n";
+  for (int t = 1; t < 280; ++t) csv += fmt::format("{},{}\n", t, "AAAABAAAABBAAAABBB"[t % 18]);
+  folder.write("d.csv", csv);
+  const json rules = json::parse(shell(folder, "pilot explain p.pilot d.csv --json").out)["rules"];
+  CHECK(rules[0]["fired"].get<double>() == Approx(47));
+  CHECK(rules[0]["predicted"].get<double>() == Approx(47));
+  CHECK((rules[0]["numbers"][0]["low"] == 3 && rules[0]["numbers"][0]["high"] == 4));
+  CHECK(rules[1]["numbers"][1]["kind"] == "exponent");
+  for (const std::string mode : {"filter", "viterbi"})
+    CHECK(contains(shell(folder, "pilot run p.pilot d.csv --mode " + mode).out, ",3,B,0,1,A -> B"));
+  CHECK(shell(folder, "pilot report p.pilot d.csv -o r.html").status == 0);
+}
+
 }  // namespace pilot::test
