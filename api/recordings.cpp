@@ -80,6 +80,7 @@ Table load(const Model& model, const std::vector<Recording>& recordings,
         {name, name, table.frames(), table.frames() + length_of(recording, name)});
   }
   table.columns.resize(model.columns.size());
+  std::set<std::string> absent_objects;
   for (size_t c = 0; c < model.columns.size(); ++c) {
     const Column& column = model.columns[c];
     if (!column.read) continue;
@@ -88,10 +89,16 @@ Table load(const Model& model, const std::vector<Recording>& recordings,
     bool absent = false;
     for (size_t r = 0; r < recordings.size(); ++r) {
       const Episode& episode = table.episodes[r];
+      const auto has_header = [&](const std::string& header) {
+        return recordings[r].numbers.contains(header) || recordings[r].texts.contains(header);
+      };
       if (options.outputs_optional && column.role == Column::Role::Output &&
-          !recordings[r].numbers.contains(column.header)) {
+          !has_header(column.header)) {
         values.resize(episode.end, NAN);
         absent = true;
+      } else if (const auto object = unlogged_object(model, column, has_header)) {
+        values.resize(episode.end, NAN);
+        absent_objects.insert(*object);
       } else if (column.texts.empty()) {
         const Series& given = column_in(recordings[r].numbers, column, episode);
         values.insert(values.end(), given.begin(), given.end());
@@ -104,6 +111,8 @@ Table load(const Model& model, const std::vector<Recording>& recordings,
     if (absent)
       options.warn(fmt::format("the absent output `{}` counts as missing", column.header));
   }
+  for (const std::string& object : absent_objects)
+    options.warn(fmt::format("the absent object `{}` counts as missing", object));
   for (size_t r = 0; r < recordings.size() && options.labels; ++r) {
     if (!recordings[r].labels.empty()) add_labels(model, recordings[r], table.episodes[r], table);
   }

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "runtime/infer/chain.hpp"
+#include "runtime/infer/replay.hpp"
 #include "synth/objective/shapes.hpp"
 #include "synth/random.hpp"
 
@@ -92,9 +93,10 @@ void time_kernels(Random& random) {
   }
 }
 
-// Three actions with a rule for every pair, and the posterior of each action and rule.
+// Three actions with a rule for every pair, and the posterior of each action and rule. Constant
+// rules are the peer's own problem; others have a probability and a posterior on every frame.
 template <class Real>
-double time_chain(Random& random) {
+double time_chain(Random& random, bool constant = false) {
   constexpr uint32_t actions = 3;
   const size_t steps = std::is_same_v<Real, Pack> ? frames / kernel_lanes : frames;
   const std::vector<Real> p(steps, Real(0.02F));
@@ -107,10 +109,28 @@ double time_chain(Random& random) {
   for (uint32_t pair = 0; pair < actions * actions; ++pair) {
     if (pair / actions == pair % actions) continue;
     edges.push_back({pair / actions, pair % actions, p.data(), q.data(),
-                     weights[2 * edges.size()].data(), weights[2 * edges.size() + 1].data()});
+                     weights[2 * edges.size()].data(), weights[2 * edges.size() + 1].data(),
+                     constant});
   }
   const Chain<Real> chain{actions, steps, edges, {}, emission.data(), 1e-12, occupancy.data()};
   return nanoseconds_a_frame([&] { forward_backward(chain, true); });
+}
+
+// The smoothed belief and each frame's likelihood, from log-densities and rules that vary.
+double time_eval(Random& random) {
+  const Model model = compile_policy(parse(R"(actions A, B, C
+input x
+output y
+observe A: y ~ normal(0, 1)
+observe B: y ~ normal(1, 1)
+observe C: y ~ normal(2, 1)
+rule * -> * when x > 3 soft 0.5)"));
+  Table table{.columns = {Series(frames), Series(frames)}, .episodes = {{.end = frames}}};
+  for (Series& column : table.columns) {
+    for (double& value : column) value = 2 * random.uniform();
+  }
+  const Replay replayed = replay(model, table);
+  return nanoseconds_a_frame([&] { infer(model, table, replayed, Mode::Smooth); });
 }
 
 }  // namespace
@@ -123,7 +143,9 @@ int main(int argc, char** argv) try {
       "\n| Forward-backward, 3 actions | ns a frame | hmmlearn | Ratio |\n|---|---|---|---|\n");
   for (const auto& [name, time] :
        {std::pair{"The search's: 16 lanes of floats", time_chain<Pack>(random)},
-        {"The last fit's: doubles", time_chain<double>(random)}}) {
+        {"The last fit's: doubles", time_chain<double>(random)},
+        {"The same, with constant rules", time_chain<double>(random, true)},
+        {"That of `eval`", time_eval(random)}}) {
     fmt::print("| {} | {:.1f} | {:.0f} | {:.1f} |\n", name, time, peer, peer / time);
   }
 } catch (const std::exception& error) {

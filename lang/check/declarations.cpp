@@ -128,6 +128,32 @@ void declare_output(Lowering& lowering, const Item& item, const Scope& scope) {
   define(lowering, item.name, {.node = marked, .unit = value.unit, .column = value.column}, scope);
 }
 
+// Each output gets a second node, which marks it as the first does. What stands above keeps that.
+void declare_missing(Lowering& lowering, const Statement& statement, const Scope& scope) {
+  Model& model = lowering.model;
+  refuse_repeated_names(statement.items);
+  const Value condition = lowering.condition(lowering.lower(statement.head.values[0], scope));
+  lowering.refuse_dwell(condition, "in an output");
+  const Term lost = lowering.certain(condition);
+  if (model.graph.depends_on(Op::Param)[lost.id])
+    throw UserError(condition.span, "an output cannot hold a hole");
+  for (const Item& item : statement.items) {
+    const auto* found = lowering.find_value(item.name.text, scope);
+    const auto output = std::ranges::find_if(model.outputs, [&](const Output& other) {
+      return found != nullptr && other.name == item.name.text && other.value == found->what.node;
+    });
+    if (output == model.outputs.end()) {
+      throw UserError(item.name.span,
+                      fmt::format("`{}` is not an output that is declared above", item.name.text));
+    }
+    Node marked = model.graph[output->value];
+    marked.args[0] = lost.pick(missing_value, lowering.term(output->value)).id;
+    Value value = found->what;
+    value.node = output->value = model.graph.add(marked);
+    lowering.redeclare(item.name.text, {value, scope.horizon, found->own});
+  }
+}
+
 void declare_step(Lowering& lowering, const Statement& statement, const Scope& scope) {
   Model& model = lowering.model;
   only_once(model.every.has_value(), statement);
@@ -271,6 +297,7 @@ void lower_declaration(Lowering& lowering, const Statement& statement, const Sco
       break;
     case Keyword::Objects: declare_objects(lowering, statement, scope); break;
     case Keyword::Member: declare_member(lowering, statement, scope); break;
+    case Keyword::Missing: declare_missing(lowering, statement, scope); break;
     case Keyword::None:
     case Keyword::Use:
     case Keyword::Start:

@@ -19,7 +19,7 @@ auto visible(const Table& table, const std::string& name, const Scope& scope) {
   if (const auto all = table.find(name); all != table.end()) {
     for (const auto& entry : all->second) {
       if (entry.order >= scope.horizon) continue;
-      if (found == nullptr || entry.own == scope.own) found = &entry;
+      if (found == nullptr || entry.own == scope.own || entry.own == found->own) found = &entry;
     }
   }
   return found;
@@ -44,6 +44,13 @@ bool declared_later(const Program& program, const std::string& name, bool functi
 void Lowering::declare(const Word& name, Value value, const Scope& scope) {
   refuse_repeat(values_[name.text], name, scope.own);
   values_[name.text].push_back({std::move(value), scope.horizon, scope.own});
+}
+
+void Lowering::redeclare(const std::string& name, Declared<Value> value) {
+  for (NamedValue& named : model.values) {
+    if (named.name == name && named.own == value.own) named.node = value.what.node;
+  }
+  values_[name].push_back(std::move(value));
 }
 
 void Lowering::declare(const Statement& function, const Scope& scope) {

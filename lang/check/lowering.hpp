@@ -79,6 +79,8 @@ class Lowering {
   void spend(size_t terms, Span where);
 
   void declare(const Word& name, Value value, const Scope& scope);
+  // Gives a name another value, for all that stands below.
+  void redeclare(const std::string& name, Declared<Value> value);
   void declare(const Statement& function, const Scope& scope);
   const Declared<Value>* find_value(const std::string& name, const Scope& scope) const;
   const Declared<Statement>* find_function(const std::string& name, const Scope& scope) const;

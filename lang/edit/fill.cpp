@@ -58,7 +58,7 @@ class Filler {
     const auto declares = [](const Statement& s) {
       return std::ranges::count(std::array{Keyword::Input, Keyword::Output, Keyword::Let,
                                            Keyword::Fn, Keyword::Use, Keyword::Unit, Keyword::Time,
-                                           Keyword::Objects, Keyword::Member},
+                                           Keyword::Objects, Keyword::Member, Keyword::Missing},
                                 s.keyword) > 0;
     };
     const auto earliest = std::find_if(statements_.rbegin(), statements_.rend(), declares).base();

@@ -154,6 +154,8 @@ struct Statement : seq<Space, sor<eof,
   Begins<"objects", Keyword::Objects, NeedsName, AsHead, Expect<Fields, "`(` and the fields">>,
   Begins<"member", Keyword::Member, NeedsName, Expect<Key<"of">, "`of`">,
          Expect<Token<SetName>, "the name of the objects">, From, AsHead, opt<Fields>>,
+  Begins<"missing", Keyword::Missing, Commas<seq<Named, AsItem>, "an output's name">,
+         Expect<Key<"when">, "`when`">, Value, AsHead>,
   Complain<"a statement">>, Expect<eof, "the end of the line">> {};
 // clang-format on
 

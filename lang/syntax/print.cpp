@@ -134,6 +134,7 @@ std::string show_code(const Statement& statement) {
       return fmt::format("rule {} -> {} when {}", statement.items[0].name.text,
                          statement.items[1].name.text, value);
     case Keyword::Objects: return fmt::format("objects {}({})", head.name.text, items);
+    case Keyword::Missing: return fmt::format("missing {} when {}", items, value);
     case Keyword::Member:
       return fmt::format("member {} of {}{}{}", head.name.text, statement.set.text,
                          column.empty() ? "" : " from " + column,

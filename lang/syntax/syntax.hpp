@@ -85,6 +85,7 @@ enum class Keyword {
   Rule,       // items: from and to; head's value: the condition
   Objects,    // head, with the fields as items
   Member,     // head, `set`, and the fields that differ as items
+  Missing,    // items: the outputs; head's value: the condition
 };
 
 struct Statement {

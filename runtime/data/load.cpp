@@ -1,7 +1,7 @@
 // Builds a table from files: finds each file's columns, and joins its blocks of frames.
 #include "runtime/data/load.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/mman.h>
 
 #include <algorithm>
@@ -105,10 +105,13 @@ class Loader {
           " one more field in each row than in the header; the first is taken as a row name");
     }
     if (outputless_.files > 0) {
-      std::string list;
-      for (const std::string& output : absent_outputs_) list += (list.empty() ? "" : ", ") + output;
       warnings_.push_back(fmt::format("{} no output column {}; absent outputs count as missing{}",
-                                      outputless_.subject(), list, output_suggestion_));
+                                      outputless_.subject(), fmt::join(absent_outputs_, ", "),
+                                      output_suggestion_));
+    }
+    if (objectless_.files > 0) {
+      warnings_.push_back(fmt::format("{} no columns for {}; absent objects count as missing",
+                                      objectless_.subject(), fmt::join(absent_objects_, ", ")));
     }
     for (const std::string& warning : warnings_) options_.warn(warning);
     csv::check_pace(model_, table_, options_.warn);
@@ -138,7 +141,9 @@ class Loader {
   void bind(File& file, const csv::Layout& layout) {
     const csv::Binding binding(layout, names_);
     std::set<size_t> measurements;
+    const auto has_header = [&](const std::string& name) { return binding.find(name).has_value(); };
     bool lacks_output = false;
+    bool lacks_object = false;
     for (size_t i = 0; i < model_.columns.size(); ++i) {
       const Column& column = model_.columns[i];
       if (!column.read) continue;
@@ -150,11 +155,15 @@ class Loader {
         lacks_output = true;
         absent_outputs_.insert(csv::shown(column.header));
         if (output_suggestion_.empty()) output_suggestion_ = binding.nearest(column.header);
+      } else if (const auto object = unlogged_object(model_, column, has_header)) {
+        lacks_object = true;
+        absent_objects_.insert(csv::shown(*object));
       } else {
         throw binding.absent(column.header);
       }
     }
     if (lacks_output) outputless_.add(file.name);
+    if (lacks_object) objectless_.add(file.name);
     file.only_measurements = layout.least_fields == 1 ||
                              (!file.clock_slot && measurements.size() == layout.least_fields);
     if (model_.episode) {
@@ -299,6 +308,8 @@ class Loader {
   SomeFiles outputless_;
   std::set<std::string> absent_outputs_;
   std::string output_suggestion_;
+  SomeFiles objectless_;
+  std::set<std::string> absent_objects_;
 
   // Written as blocks are merged.
   Table table_;
@@ -310,6 +321,24 @@ class Loader {
 };
 
 }  // namespace
+
+std::optional<std::string> unlogged_object(
+    const Model& model, const Column& column,
+    const std::function<bool(const std::string&)>& has_header) {
+  const size_t dot = column.name.find('.');
+  if (dot == std::string::npos) return std::nullopt;
+  const auto any_logged = [&](auto is_wanted) {
+    return std::ranges::any_of(model.columns, [&](const Column& other) {
+      return is_wanted(other.name) && has_header(other.header);
+    });
+  };
+  const std::string_view name = column.name;
+  if (any_logged(
+          [&](const std::string& other) { return other.starts_with(name.substr(0, dot + 1)); }) ||
+      !any_logged([&](const std::string& other) { return other.ends_with(name.substr(dot)); }))
+    return std::nullopt;
+  return column.name.substr(0, dot);
+}
 
 Table load(const Model& model, std::span<const std::string> paths, const LoadOptions& options) {
   return Loader(model, data_files(paths), options).load();

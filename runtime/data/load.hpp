@@ -1,6 +1,7 @@
 // From the files and folders that a user names to the table that a model needs.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -23,6 +24,12 @@ std::vector<std::string> data_files(std::span<const std::string> paths);
 
 // Throws UserError, naming file, line, column and cause. Checks the clock against `every`.
 Table load(const Model& model, std::span<const std::string> paths, const LoadOptions& options = {});
+
+// The name of the object that the column is a field of, if data with such headers does not log it:
+// it has none of that object's columns, but has this field of another.
+std::optional<std::string> unlogged_object(
+    const Model& model, const Column& column,
+    const std::function<bool(const std::string&)>& has_header);
 
 // The median time from frame to frame, in the clock's unit; none without a clock or two frames.
 std::optional<double> median_step(const Model& model, const Table& table);

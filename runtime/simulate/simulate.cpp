@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <numeric>
 #include <utility>
 
@@ -43,6 +44,17 @@ size_t pick(std::span<const double> weights, double u) {
 std::vector<NodeId> drawn_nodes(const Model& model) {
   std::vector<NodeId> nodes;
   for (const size_t i : drawn_outputs(model)) nodes.push_back(model.outputs[i].value);
+  return nodes;
+}
+
+// All that a draw stands for: a drawn output, and what it was above each `missing` statement.
+std::vector<NodeId> replaced_nodes(const Model& model) {
+  std::vector<NodeId> nodes;
+  for (NodeId id = 0; id < model.graph.size(); ++id) {
+    const Node& node = model.graph[id];
+    if (node.op == Op::Output && !model.outputs[node.index()].observations.empty())
+      nodes.push_back(id);
+  }
   return nodes;
 }
 
@@ -243,8 +255,12 @@ std::vector<Series> recorded_outputs(const Model& model, const Table& table) {
 }
 
 void check_feedback(const Model& model) {
-  const std::vector<NodeId> drawn = drawn_nodes(model);
-  const std::vector<NodeId> sources = model.graph.needed(drawn);
+  const std::vector<NodeId> drawn = replaced_nodes(model);
+  std::map<size_t, NodeId> declared;  // by output
+  for (const NodeId id : drawn) declared.try_emplace(model.graph[id].index(), id);
+  std::vector<NodeId> sources;
+  for (const auto& entry : declared) sources.push_back(entry.second);
+  sources = model.graph.needed(sources);
   for (const NodeId id : model.graph.needed(step_roots(model), drawn)) {
     const Node& node = model.graph[id];
     if (node.op != Op::Column || !std::ranges::binary_search(sources, id)) continue;
@@ -271,7 +287,7 @@ Simulator::Simulator(const Model& model, const Table& table, uint64_t seed)
   if (replayed.reads_any_dwell()) ages_.emplace(model, table, std::move(replayed));
   const Graph& graph = model.graph;
   const std::vector<NodeId> roots = step_roots(model);
-  const std::vector<NodeId> drawn = drawn_nodes(model);
+  const std::vector<NodeId> drawn = replaced_nodes(model);
   const std::vector<bool> late = model.late_nodes();
 
   std::vector<bool> varies(graph.size());
@@ -302,6 +318,7 @@ Simulator::Simulator(const Model& model, const Table& table, uint64_t seed)
     shared_.push_back({id});
     if (graph[id].op != Op::Const) recorded.push_back(id);
   }
+  for (const NodeId id : drawn) slot_[id] = slot_[model.outputs[graph[id].index()].value];
   for (const NodeId id : temporal_) recorded.push_back(graph[id].args[0]);
   std::vector<Series> values = evaluate(graph, recorded, table);
   auto next = std::make_move_iterator(values.begin());

@@ -134,6 +134,11 @@ TEST_CASE("the 22 features of the real sample are those worked out separately") 
   }
   CHECK(computed.size() == 22);
   CHECK(lacking == 516);
+  const Series gaze = values("gaze_y");
+  for (size_t t = 1; t < rows.size(); ++t) {
+    const auto repeats = [&](const char* name) { return rows[t].at(name) == rows[t - 1].at(name); };
+    REQUIRE(std::isnan(gaze[t]) == (repeats("ScreenPoint2D_x") && repeats("ScreenPoint2D_y")));
+  }
 
   // The cars' numbers on some frames, as pandas finds them; 0 is none.
   const std::map<size_t, std::array<double, 3>> numbers{

@@ -81,6 +81,20 @@ TEST_CASE("outputs may be optional, and inputs never are") {
   check_error(load_text(observed, "y\n1\n", options), "d.csv:1:1", "no column `x`");
 }
 
+TEST_CASE("a file may log only some of the objects, but all of each that it logs") {
+  const std::string program = R"(objects cars(x from "{}x", y from "{}y")
+member one of cars from "a"
+member two of cars from "b"
+rule A -> B when least(c in cars, c.x).y > 0)";
+  const Loaded loaded =
+      load_files(program, {{"a.csv", "ax,ay\n1,2\n"}, {"b.csv", "ax,ay,bx,by\n3,4,5,6\n"}});
+  CHECK(same(loaded["two.y"], {none, 6}));
+  REQUIRE(loaded.warnings.size() == 1);
+  CHECK(contains(loaded.warnings[0], "a.csv has no columns for `two`"));
+  check_error(load_text(program, "ax,ay,bx\n1,2,3\n"), "d.csv:1:1", "no column `by`");
+  check_error(load_text(program, "u,v\n1,2\n"), "d.csv:1:1", "no column `ax`");
+}
+
 TEST_CASE("a file at another pace than the rest is pointed out") {
   const auto stepping = [](int step) {
     std::string text = "t\n";

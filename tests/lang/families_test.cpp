@@ -76,4 +76,27 @@ TEST_CASE("an open family is a site for each action, which any family can fill")
                  "observe A: y ~ ??\nobserve C: y ~ normal(0, ?)\n"));
 }
 
+TEST_CASE("below a `missing` statement, outputs are missing where its condition holds") {
+  const std::string head =
+      "output x\noutput y\nlet above = prev(x)\nmissing x, y when delta(x) == 0 and delta(y) == "
+      "0\n";
+  const std::vector<Series> points{{1, 1, 1, 1, 2}, {5, 5, 5, 6, 6}};
+  check_series(series_of(head + "let it = x", points), {1, none, none, 1, 2});
+  check_series(series_of(head + "let it = above", points), {none, 1, 1, 1, 1});
+  check_programs("input u\noutput y", {{"missing u when y > 0", "not an output"},
+                                       {"missing y when y > ?", "cannot hold a hole"},
+                                       {"missing y when chance(0.5)", "must be certain"},
+                                       {"missing y when dwell(3) > 1", "in an output"}});
+
+  // A rollout reads its own draws above the statement too, and `y` may go unobserved.
+  const Model model =
+      compile(parse("actions A\n" + head +
+                    "observe A: x ~ normal(coalesce(above, 0) + 10 + 0 * prev(y, 0), 1e-9)"));
+  double last = 0;
+  Simulator(model, table_of(points), 0).run({0, 5}, 0, 1, [&](const Draws& drawn) {
+    last = drawn.outputs[0][0];
+  });
+  CHECK(last == Approx(50));
+}
+
 }  // namespace pilot::test

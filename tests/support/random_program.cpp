@@ -188,6 +188,7 @@ class ProgramWriter {
       } else {
         line("output " + name + its_unit + (dice_.one_in(3) ? " missing 2" : ""));
       }
+      if (dice_.one_in(4)) line(fmt::format("missing {0} when delta({0}) == 0", name));
       names_[kind].push_back("prev(" + name + ")");
       names_[kind].push_back(expand("lag(mean(coalesce(" + name + ", @X), @n), @n)", kind, 0));
       observed.push_back(families[family]);
