@@ -47,7 +47,7 @@ Command init_command() {
        {"--label", "COL", "The column of recorded actions", &arguments->options.label},
        {"--observe", "COL", "Columns in which the action shows; guessed if there is no --label",
         &arguments->options.observe},
-       {"--actions", "N", "How many actions there are; guessed if there is no --label",
+       {"--actions", "N", "How many actions there are with no --label (default: by held-out fit)",
         &arguments->options.actions},
        {"-o,--output", "FILE", "Write the sketch here, not to standard output", &arguments->output},
        {"--force", "", "Replace that file if it exists", &arguments->force}},

@@ -193,8 +193,11 @@ void show(const Summary& summary, bool json) {
       warnings.push_back(warning);
   }
   const Reading reading = summary.synthesis.reading;
+  // A sketch of constant chances is its own baseline, and cannot beat it.
+  const bool plain = summary.synthesis.features.empty() && summary.synthesis.policy.size() == 0;
   if (const auto poor =
-          shortfall(summary.policy, summary.baselines, reading.modes || reading.label_noise > 0))
+          shortfall(summary.policy, summary.baselines, reading.modes || reading.label_noise > 0);
+      poor && !plain)
     warnings.push_back(*poor);
   for (const std::string& warning : warnings) warn(warning);
   if (json) {

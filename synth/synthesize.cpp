@@ -7,7 +7,9 @@
 
 #include "runtime/data/load.hpp"
 #include "runtime/infer/replay.hpp"
-#include "synth/search/inner_holes.hpp"
+#include "synth/observe/doubles.hpp"
+#include "synth/observe/holes.hpp"
+#include "synth/observe/wild.hpp"
 #include "synth/search/stages.hpp"
 
 namespace pilot {
@@ -64,15 +66,38 @@ void note_impossible_labels(const Model& policy, const Table& table,
         "the rules make {} of the labelled transitions impossible, first {}", count, first));
 }
 
+// Learns with the values of these cells taken as missing.
+Synthesis learn(const Model& sketch, const Table& table, std::span<const Cell> wild,
+                const Settings& settings, Tally& tally) {
+  std::vector<std::string> notes;
+  const Program program =
+      fill_inner_holes(without_cells(sketch, table, wild, notes), table, settings, tally);
+  Synthesis result = learn_rules(program, table, settings, tally);
+  if (result.stop != Stop::Interrupted) {
+    if (auto note = doubled_actions(compile(program), result.policy, table))
+      notes.push_back(std::move(*note));
+  }
+  result.notes.insert(result.notes.begin(), notes.begin(), notes.end());
+  return result;
+}
+
 }  // namespace
 
-Synthesis synthesize(const Model& sketch, const Table& table, const Settings& settings) {
-  check_learnable(sketch, table, settings);
+Synthesis synthesize(const Model& given, const Table& table, const Settings& settings) {
+  check_learnable(given, table, settings);
   const auto start = std::chrono::steady_clock::now();
+  const Model sketch = with_step(given, table);
+  std::vector<Cell> wild = sketch.is_policy() ? std::vector<Cell>() : wild_cells(sketch, table);
   Tally tally;
-  const Program program =
-      fill_inner_holes(with_step(sketch, table).program, table, settings, tally);
-  Synthesis result = learn_rules(program, table, settings, tally);
+  Synthesis result = learn(sketch, table, wild, settings, tally);
+  const std::vector<Cell> strays = sketch.is_policy() || result.stop == Stop::Interrupted
+                                       ? std::vector<Cell>()
+                                       : stray_cells(result.policy, table);
+  if (!strays.empty()) {
+    wild.insert(wild.end(), strays.begin(), strays.end());
+    Synthesis again = learn(sketch, table, wild, settings, tally);
+    if (again.stop != Stop::Interrupted) result = std::move(again);
+  }
   if (result.stop != Stop::Interrupted && !result.reading.modes && result.reading.label_noise == 0)
     note_impossible_labels(result.policy, table, result.notes);
   result.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();

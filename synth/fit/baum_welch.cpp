@@ -153,7 +153,7 @@ bool is_plain_chain(const Model& model) {
 std::vector<double> with_chances(const Model& model, const Table& table, const Hmm& hmm) {
   std::vector<double> values = hmm.values;
   const auto chance = [](double count, double tried) {
-    return std::clamp((count + 1e-4) / (tried + 1e-2), 1e-9, 1 - 1e-9);
+    return std::clamp((count + 1e-4) / (std::max(tried, 1.0) + 2e-4), 1e-9, 1 - 1e-9);
   };
   const auto holes = own_chances(model);
   std::vector<Series> left = hmm.switches;  // for the rules further down
@@ -250,7 +250,7 @@ void BaumWelch::improve(Hmm& hmm, size_t rounds, double target,
   for (size_t round = 0; round < rounds && !interrupted_(); ++round) {
     next = hmm;
     set_chances(next);
-    laws_.step(next.values, hmm.weights);
+    if (!laws_.step(next.values, hmm.weights)) hmm.fit = -infinity;
     expect(next);
     if (!(next.fit > hmm.fit - tolerance)) {
       laws_.fit(next.values = hmm.values, hmm.weights);

@@ -32,20 +32,21 @@ double scale_of(const Series& sorted) {
 // spread as well.
 std::vector<Parameter> with_spreads(const Model& model) {
   std::vector<Parameter> parameters = model.parameters;
-  const auto mark = [&](const auto& self, NodeId id, NodeId output) -> void {
+  const auto mark = [&](const auto& self, NodeId id, Role role, NodeId output) -> void {
     const Node& node = model.graph[id];
     if (node.op == Op::Select) {
-      self(self, node.args[1], output);
-      self(self, node.args[2], output);
-    } else if (node.op == Op::Param && parameters[node.index()].role < Role::Spread) {
-      parameters[node.index()].role = Role::Spread;
+      self(self, node.args[1], role, output);
+      self(self, node.args[2], role, output);
+    } else if (node.op == Op::Param && parameters[node.index()].role < role) {
+      parameters[node.index()].role = role;
       parameters[node.index()].anchor = output;
     }
   };
   for (const Output& output : model.outputs) {
     for (const Observation& law : output.observations) {
       if (law.family == "normal" || law.family == "student_t")
-        mark(mark, law.arguments[1], output.value);
+        mark(mark, law.arguments[1], Role::Spread, output.value);
+      if (law.family == "von_mises") mark(mark, law.arguments[1], Role::Shape, output.value);
     }
   }
   return parameters;

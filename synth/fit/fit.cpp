@@ -33,9 +33,10 @@ NumberFit::NumberFit(const Model& model, const Table& table, std::vector<double>
     Domain& domain = domains_[i];
     free_.push_back(i);
     described_[i] = domain.role == Role::Softness;
-    // Only EM knows which laws rest on atoms, and it has left the others free to be narrower.
-    if (domain.grain && values[i] >= domain.grain->atom_floor)
-      domain.low = std::max(domain.low, domain.grain->atom_floor);
+    // Only EM knows which laws rest on atoms. It has stopped those at this floor, as it was in the
+    // frames that EM saw, and has left the others free to be narrower.
+    if (domain.grain && values[i] > domain.grain->atom_floor / 3)
+      domain.low = std::max(domain.low, std::min(values[i], domain.grain->atom_floor));
   }
 }
 

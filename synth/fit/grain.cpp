@@ -13,9 +13,9 @@ namespace {
 using Values = std::vector<double>;
 
 // `value(t)` on evenly spaced frames, in order of size.
-Values sorted_sample(size_t frames, auto value) {
+Values sorted_sample(size_t frames, size_t most, auto value) {
   Values sample;
-  for (size_t t = 0; t < frames; t += frames / 30'000 + 1) sample.push_back(value(t));
+  for (size_t t = 0; t < frames; t += frames / most + 1) sample.push_back(value(t));
   return sorted_finite(sample);
 }
 
@@ -48,11 +48,9 @@ bool is_atom(const Values& sorted, double value, double resolution) {
 double noise_of(std::span<const double> values, const std::vector<bool>& atoms) {
   double least = infinity;
   for (size_t lag = 1; lag <= fit_tuning.most_actions && lag < values.size(); ++lag) {
-    const Values changes =
-        sorted_sample(std::min<size_t>(values.size() - lag, 10'000), [&](size_t t) {
-          return atoms[t] || atoms[t + lag] ? missing_value
-                                            : std::fabs(values[t + lag] - values[t]);
-        });
+    const Values changes = sorted_sample(values.size() - lag, 1000, [&](size_t t) {
+      return atoms[t] || atoms[t + lag] ? missing_value : std::fabs(values[t + lag] - values[t]);
+    });
     if (changes.size() >= 10) least = std::min(least, changes[changes.size() / 4]);
   }
   return std::isfinite(least) ? least : 0;
@@ -61,7 +59,7 @@ double noise_of(std::span<const double> values, const std::vector<bool>& atoms) 
 }  // namespace
 
 Grain::Grain(std::span<const double> values) {
-  const Values sorted = sorted_sample(values.size(), [&](size_t t) { return values[t]; });
+  const Values sorted = sorted_sample(values.size(), 8000, [&](size_t t) { return values[t]; });
   if (sorted.empty()) return;
   resolution = resolution_of(sorted);
   // On a coarse grid an honest spread may be under a step. At half a step, a normal density still
@@ -75,7 +73,7 @@ Grain::Grain(std::span<const double> values) {
     if (repeats && is_atom(sorted, sorted[i], resolution)) heaped.push_back(sorted[i]);
   }
   const auto change = [&](size_t t) { return t == 0 ? missing_value : values[t] - values[t - 1]; };
-  const bool sticks = is_atom(sorted_sample(values.size(), change), 0, resolution);
+  const bool sticks = is_atom(sorted_sample(values.size(), 8000, change), 0, resolution);
   if (heaped.empty() && !sticks) return;
   for (size_t t = 0; t < values.size(); ++t) {
     atoms.push_back((sticks && change(t) == 0) ||

@@ -2,6 +2,7 @@
 
 #include <Eigen/Cholesky>
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 #include <map>
 #include <set>
@@ -30,24 +31,23 @@ std::vector<NodeId> frontier(const Graph& graph, std::span<const NodeId> roots) 
   return {found.begin(), found.end()};
 }
 
-// `normal(?(3), ?)` as `normal(?, ?)`.
-std::string without_starts(std::string text) {
-  for (size_t at = 0; (at = text.find("?(", at)) != std::string::npos; ++at)
-    text.erase(at + 1, text.find(')', at) - at);
-  return text;
-}
-
 // Frames with next to no weight are most of all, and are not worth computing.
-std::vector<uint32_t> weighty(const Series& weights) {
-  std::vector<uint32_t> frames;
+std::vector<uint32_t> weighty(const Series& weights, const Series* present = nullptr) {
+  std::vector<uint32_t> frames(weights.size());
+  size_t count = 0;
   for (uint32_t t = 0; t < weights.size(); ++t) {
-    if (weights[t] > 1e-5) frames.push_back(t);
+    frames[count] = t;
+    count += static_cast<size_t>(weights[t] > 1e-4) &
+             static_cast<size_t>(present == nullptr || !std::isnan((*present)[t]));
   }
+  frames.resize(count);
   return frames;
 }
 
 void zero_unless_finite(Series& values) {
-  for (double& value : values) value = std::fabs(value) < 1e150 ? value : 0;
+  double* const all = values.data();
+#pragma omp simd
+  for (size_t i = 0; i < values.size(); ++i) all[i] = std::fabs(all[i]) < 1e150 ? all[i] : 0;
 }
 
 std::vector<const double*> pointers(const std::vector<Series>& columns) {
@@ -58,12 +58,20 @@ std::vector<const double*> pointers(const std::vector<Series>& columns) {
 
 }  // namespace
 
+std::string without_starts(std::string text) {
+  for (size_t at = 0; (at = text.find("?(", at)) != std::string::npos; ++at)
+    text.erase(at + 1, text.find(')', at) - at);
+  return text;
+}
+
 struct Laws::Survey {
   double value = 0;
   Series by_law;
   Series from;  // the block's numbers, where this was measured
   Vector step;
-  Series low;
+  Series low;  // their floors, under these weights
+
+  bool allowed() const { return std::ranges::equal(from, low, std::greater_equal()); }
 };
 
 Laws::Laws(const Model& model, const Table& table, std::span<const double> values,
@@ -188,27 +196,29 @@ Laws::Survey Laws::survey(const Block& block, std::span<const double> values,
   Vector off_atoms = Vector::Zero(size);  // above 0 if under a third of the weight is on atoms
   for (const size_t index : block.laws) {
     const Law& law = laws_[index];
-    std::vector<uint32_t> frames = weighty(weights[law.action]);
-    std::erase_if(frames, [&](uint32_t t) { return std::isnan(outputs_[law.output][t]); });
+    const std::vector<uint32_t> frames = weighty(weights[law.action], &outputs_[law.output]);
     std::vector<Series> roots = on_frames(law, law.formula.roots.size(), frames, values);
     Vector weight(frames.size());
-    double value = 0;
+    for (size_t i = 0; i < frames.size(); ++i) weight[Index(i)] = weights[law.action][frames[i]];
+    // A frame that the law cannot have made counts as if it lay ten deviations out.
+    const double all = weight.sum();
     for (size_t i = 0; i < frames.size(); ++i) {
-      const double own = weights[law.action][frames[i]];
-      // A frame that the law cannot have made counts as if it lay ten deviations out.
-      value += own * (std::isfinite(roots[1][i]) ? roots[1][i] : -50);
-      weight[Index(i)] = std::isfinite(roots[1][i]) ? own : 0;
+      if (!std::isfinite(roots[1][i])) weight[Index(i)] = 0;
     }
-    found.value += found.by_law.emplace_back(value);
     for (Series& root : roots) zero_unless_finite(root);
+    found.value += found.by_law.emplace_back(
+        weight.dot(Vector::Map(roots[1].data(), weight.size())) - 50 * (all - weight.sum()));
     const auto column = [&](size_t k) { return Vector::Map(roots[2 + k].data(), weight.size()); };
     const size_t count = law.parameters.size();
     for (size_t k = 0; k < count; ++k) {
       slope[place(law.parameters[k])] += weight.dot(column(k));
       const Grain* grain = domains_[law.parameters[k]].grain.get();
-      for (size_t i = 0; grain != nullptr && !grain->atoms.empty() && i < frames.size(); ++i)
-        off_atoms[place(law.parameters[k])] +=
-            weight[Index(i)] * (grain->atoms[frames[i]] ? -2 : 1);
+      if (grain == nullptr || grain->atoms.empty()) continue;
+      double balance = 0;
+      for (size_t i = 0; i < frames.size(); ++i) {
+        if (roots[2 + k][i] != 0) balance += weight[Index(i)] * (grain->atoms[frames[i]] ? -2 : 1);
+      }
+      off_atoms[place(law.parameters[k])] += balance;
     }
     for (size_t i = 0; i < law.entries.size(); ++i) {
       for (size_t j = i; j < law.entries.size() && law.entries[j].first == law.entries[i].first;
@@ -251,12 +261,16 @@ void Laws::move(const Block& block, const Survey& from, double share,
   }
 }
 
-void Laws::step(std::vector<double>& values, const ByAction& weights) const {
+bool Laws::step(std::vector<double>& values, const ByAction& weights) const {
   const std::vector<double> before = values;
+  std::atomic<bool> allowed = true;
   parallel_for(blocks_.size(), [&](size_t i) {
-    const Block& block = blocks_[i];
-    if (!block.parameters.empty()) move(block, survey(block, before, weights), 1, values);
+    if (blocks_[i].parameters.empty()) return;
+    const Survey found = survey(blocks_[i], before, weights);
+    if (!found.allowed()) allowed = false;
+    move(blocks_[i], found, 1, values);
   });
+  return allowed;
 }
 
 std::vector<double> Laws::fit(std::vector<double>& values, const ByAction& weights) const {
@@ -269,7 +283,7 @@ std::vector<double> Laws::fit(std::vector<double>& values, const ByAction& weigh
     std::vector<double> point = before;
     Survey& best = bests[i] = survey(block, point, weights);
     // A start under its floor may be better than all that is allowed.
-    if (!std::ranges::equal(best.from, best.low, std::greater_equal())) best.value = -infinity;
+    if (!best.allowed()) best.value = -infinity;
     double share = 1;
     for (size_t round = 0; round < fit_tuning.rounds / 2 && !block.parameters.empty(); ++round) {
       move(block, best, share, point);

@@ -22,6 +22,9 @@ struct Scores {
   std::vector<bool> normal;       // likewise: whether the law says that those are normal
 };
 
+// `normal(?(3), ?)` as `normal(?, ?)`.
+std::string without_starts(std::string text);
+
 class Laws {
  public:
   // Anchors are measured at `values`. With `only`, the laws of other outputs are not fitted.
@@ -40,8 +43,9 @@ class Laws {
 
   // The outputs' log-density, for the actions that have weights.
   ByAction densities(std::span<const double> values, const ByAction& weights) const;
-  // One step, which nearly always gains.
-  void step(std::vector<double>& values, const ByAction& weights) const;
+  // One step, which nearly always gains. Gives whether the numbers were within their bounds before
+  // it; if not, it may have to lose.
+  bool step(std::vector<double>& values, const ByAction& weights) const;
   // Steps that do gain, until little is left. Gives each action's weighted log-density.
   std::vector<double> fit(std::vector<double>& values, const ByAction& weights) const;
   Scores scores(size_t action, std::span<const double> values, const Series& weights) const;

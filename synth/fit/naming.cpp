@@ -41,7 +41,7 @@ Series ranks(const Laws& laws, const Hmm& hmm) {
 }
 
 // Squared distances, whose least sum keeps the order. In all they are worth under a nat.
-Costs preferences(const Laws& laws, const Hmm& hmm) {
+Costs preferences(const Laws& laws, const Hmm& hmm, bool by_starts) {
   const size_t actions = hmm.weights.size();
   const Series places = ranks(laws, hmm);
   Costs costs(actions, Series(actions));
@@ -49,7 +49,7 @@ Costs preferences(const Laws& laws, const Hmm& hmm) {
   for (size_t a = 0; a < actions; ++a) {
     for (size_t found = 0; found < actions; ++found) {
       double& cost = costs[a][found] = 1e-6 * std::pow(places[found] - double(a), 2);
-      for (size_t k = 0; laws.alike(a, found) && k < laws.own(a).size(); ++k) {
+      for (size_t k = 0; by_starts && laws.alike(a, found) && k < laws.own(a).size(); ++k) {
         const size_t hole = laws.own(a)[k];
         const auto start = laws.model().parameters[hole].start;
         const double value = hmm.values[laws.own(found)[k]];
@@ -139,11 +139,17 @@ Naming cheapest(size_t actions, const std::function<double(const Naming&, size_t
 
 }  // namespace
 
-std::vector<Naming> namings(const Laws& laws, const Hmm& hmm,
-                            const std::function<bool(size_t, size_t)>& alike) {
+std::vector<Naming> namings(const Laws& laws, const Hmm& hmm, const Model* sketch) {
+  const auto alike = [&](size_t a, size_t b) {
+    if (sketch == nullptr) return laws.alike(a, b);
+    return std::ranges::all_of(sketch->outputs, [&](const Output& output) {
+      return output.observations.empty() ||
+             output.observations[a].text == output.observations[b].text;
+    });
+  };
   const Model& model = laws.model();
   const size_t actions = model.actions.size();
-  const Costs preferred = preferences(laws, hmm);
+  const Costs preferred = preferences(laws, hmm, sketch == nullptr);
   const auto plain = [&](const Naming& so_far, size_t found) {
     const size_t a = so_far.size();
     return a == found || alike(a, found) ? preferred[a][found] : infinity;

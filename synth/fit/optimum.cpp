@@ -14,6 +14,16 @@ namespace {
 // Trials come in pairs on any number of threads, so that the result does not depend on it.
 constexpr size_t at_once = 2;
 
+std::vector<Halves> worst_first(const Laws& laws, const Hmm& hmm) {
+  std::vector<std::vector<Halves>> found(hmm.weights.size());
+  parallel_for(found.size(),
+               [&](size_t a) { found[a] = splits_of(laws, a, hmm.values, hmm.weights[a]); });
+  std::vector<Halves> all;
+  for (auto& some : found) std::ranges::move(some, std::back_inserter(all));
+  std::ranges::stable_sort(all, std::greater(), &Halves::misfit);
+  return all;
+}
+
 class Optimizer {
  public:
   explicit Optimizer(const BaumWelch& em)
@@ -24,13 +34,16 @@ class Optimizer {
 
   // Gives whether nothing then speaks for a better optimum: no law misfits, and no action is spare.
   bool split_and_merge(Hmm& hmm) const {
-    while (!em_.interrupted()) {
-      const std::vector<Halves> splits = worst_first(hmm);
+    for (size_t tries = fit_tuning.moves; tries > 0 && !em_.interrupted();) {
+      const std::vector<Halves> splits = worst_first(laws_, hmm);
       const std::vector<Merge> merges = merges_of(laws_, hmm);
       if (splits.empty() || merges.empty() ||
           (splits[0].misfit < fit_tuning.misfit && merges[0].loss > fit_tuning.spare_loss))
         return true;
-      if (!move(hmm, splits, merges)) break;
+      const double before = hmm.fit;
+      if (!move(hmm, splits, merges, tries)) break;
+      if (hmm.fit > before + fit_tuning.large_gain(laws_.table().frames()))
+        tries = fit_tuning.moves;
     }
     return false;
   }
@@ -45,7 +58,7 @@ class Optimizer {
     for (const size_t a : std::span(open).subspan(1)) weights = merged(weights, {a, open[0]});
     Hmm hmm = em_.from_weights(start.values, weights);
     for (const size_t a : std::span(open).subspan(1)) {
-      const std::vector<Halves> splits = worst_first(hmm);
+      const std::vector<Halves> splits = worst_first(laws_, hmm);
       std::vector<Hmm> trials(std::min(splits.size(), at_once));
       parallel_for(trials.size(), [&](size_t i) {
         trials[i] = split(hmm.values, hmm.weights, splits[i], a);
@@ -89,16 +102,6 @@ class Optimizer {
     return true;
   }
 
-  std::vector<Halves> worst_first(const Hmm& hmm) const {
-    std::vector<std::vector<Halves>> found(actions_);
-    parallel_for(actions_,
-                 [&](size_t a) { found[a] = splits_of(laws_, a, hmm.values, hmm.weights[a]); });
-    std::vector<Halves> all;
-    for (auto& some : found) std::ranges::move(some, std::back_inserter(all));
-    std::ranges::stable_sort(all, std::greater(), &Halves::misfit);
-    return all;
-  }
-
   Hmm split(std::vector<double> values, ByAction weights, const Halves& halves, size_t into) const {
     weights[into].assign(laws_.table().frames(), 0);
     for (const uint32_t t : halves.half) std::swap(weights[into][t], weights[halves.action][t]);
@@ -108,16 +111,18 @@ class Optimizer {
   }
 
   // Takes the first move that gains, going by the sum of the ranks of its split and its merge.
-  bool move(Hmm& hmm, const std::vector<Halves>& splits, const std::vector<Merge>& merges) const {
+  bool move(Hmm& hmm, const std::vector<Halves>& splits, const std::vector<Merge>& merges,
+            size_t& tries) const {
     std::vector<std::pair<const Merge*, const Halves*>> moves;
     for (size_t sum = 0; sum < splits.size() + merges.size(); ++sum) {
       for (size_t m = 0; m <= sum && m < merges.size(); ++m) {
         if (sum - m < splits.size()) moves.emplace_back(&merges[m], &splits[sum - m]);
       }
     }
-    moves.resize(std::min(moves.size(), fit_tuning.moves));
+    moves.resize(std::min(moves.size(), tries));
     for (size_t done = 0; done < moves.size() && !em_.interrupted(); done += at_once) {
       std::vector<Hmm> trials(std::min(at_once, moves.size() - done));
+      tries -= trials.size();
       parallel_for(trials.size(), [&](size_t i) {
         const auto [merge, chosen] = moves[done + i];
         // To split an action that has just left is to give half of it back.
@@ -151,24 +156,31 @@ ByAction label_weights(const Table& table, size_t actions) {
 
 }  // namespace
 
-Hmm fit_hmm(const BaumWelch& em, std::vector<double> values, bool thorough) {
+Hmm fit_hmm(const BaumWelch& em, std::vector<double> values, Reach reach) {
   const Table& table = em.laws().table();
   const bool labelled = has_labels(table);
   Hmm start = labelled ? em.from_weights(std::move(values),
                                          label_weights(table, em.laws().model().actions.size()))
                        : em.from_values(std::move(values));
   if (labelled && std::ranges::count(table.labels, unlabelled) == 0) return start;
-  em.improve(start, thorough ? fit_tuning.rounds : fit_tuning.rounds / 5);
+  em.improve(start, fit_tuning.rounds / (reach == Reach::Nearest ? 5 : 1));
+  if (reach == Reach::Nearest) return start;
   const Optimizer optimizer(em);
-  if (!thorough) return start;
-  if (!labelled) {
-    if (Hmm other = optimizer.by_level(start); optimizer.beats(other, start))
-      start = std::move(other);
+  if (reach == Reach::Moves || labelled) {
+    optimizer.split_and_merge(start);
+    return start;
   }
-  if (optimizer.split_and_merge(start) || labelled) return start;
+  if (Hmm other = optimizer.by_level(start); optimizer.beats(other, start))
+    start = std::move(other);
+  if (optimizer.split_and_merge(start)) return start;
   Hmm other = optimizer.grown(start);
   if (std::fabs(other.fit - start.fit) > 1) optimizer.split_and_merge(other);
   return optimizer.beats(other, start) ? other : start;
+}
+
+bool misfits(const Laws& laws, const Hmm& hmm) {
+  const std::vector<Halves> splits = worst_first(laws, hmm);
+  return !splits.empty() && splits[0].misfit >= fit_tuning.misfit;
 }
 
 std::vector<Merge> merges_of(const Laws& laws, const Hmm& hmm) {

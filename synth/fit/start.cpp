@@ -18,13 +18,19 @@ namespace {
 std::vector<std::vector<double>> starts(const Model& model, const Table& table,
                                         const std::vector<double>& guess, bool thorough,
                                         const std::function<bool()>& interrupted) {
-  if (parameters_in(model.graph, model.evidence).empty()) return {guess};
+  const std::vector<size_t> observed = parameters_in(model.graph, model.evidence);
+  if (observed.empty()) return {guess};
+  // Starts for all, spreads too, come from an earlier fit, which has looked everywhere.
+  const bool refits = std::ranges::all_of(
+      observed, [&](size_t i) { return model.parameters[i].start.has_value(); });
   const Laws laws(model, table, guess);
-  const Hmm hmm = fit_hmm(BaumWelch(laws, interrupted), guess, thorough);
+  const Hmm hmm = fit_hmm(BaumWelch(laws, interrupted), guess,
+                          !thorough ? Reach::Nearest
+                          : refits  ? Reach::Moves
+                                    : Reach::Anywhere);
   if (has_labels(table)) return {with_chances(model, table, hmm)};
   std::vector<std::vector<double>> points;
-  for (const Naming& naming :
-       namings(laws, hmm, [&](size_t a, size_t b) { return laws.alike(a, b); }))
+  for (const Naming& naming : namings(laws, hmm))
     points.push_back(with_chances(model, table, renamed(laws, hmm, naming)));
   // What the rules know may be all that tells the actions apart.
   if (thorough && !is_plain_chain(model)) points.push_back(guess);
@@ -66,6 +72,15 @@ std::optional<Table> working_part(const Table& table, size_t frames) {
   Random(0).shuffle(episodes);
   const size_t longest = frames / std::min<size_t>(episodes.size(), 16);
   std::vector<Episode> chosen;
+  // A hidden action may come only late in a long episode.
+  if (episodes.size() < 8 && !has_labels(table)) {
+    for (size_t i = 0; i < 16; ++i) {
+      Episode& stretch = chosen.emplace_back(table.episode_of(i * table.frames() / 16));
+      stretch.begin = i * table.frames() / 16;
+      stretch.end = std::min(stretch.end, stretch.begin + frames / 16 + 1);
+    }
+    return table.subset(chosen);
+  }
   size_t taken = 0;
   for (Episode& episode : episodes) {
     if (taken >= frames) break;

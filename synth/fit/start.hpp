@@ -14,8 +14,8 @@ namespace pilot {
 std::vector<double> first_fit(const Model& model, const Table& table, bool thorough,
                               const std::function<bool()>& interrupted);
 
-// About this many frames of the table: whole episodes where they are short, else their beginnings.
-// None if the table is no larger.
+// About this many frames of the table: whole episodes where they are short, else their beginnings
+// or, of a few with no labels, stretches from all over. None if the table is no larger.
 std::optional<Table> working_part(const Table& table, size_t frames);
 
 }  // namespace pilot

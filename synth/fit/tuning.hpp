@@ -10,7 +10,7 @@ struct FitTuning {
   double tolerance = 2e-5;
   // Where EM is this slow, it is on a ridge, and L-BFGS is the quicker.
   size_t rounds = 50;
-  // Split-and-merge moves in a row that gain nothing. The ranking puts most good ones first.
+  // Split-and-merge moves in a row that gain little. The ranking puts most good ones first.
   size_t moves = 12;
   // A test of misfit, in standard errors, that an action with the right law seldom fails.
   double misfit = 4;
@@ -21,15 +21,19 @@ struct FitTuning {
   size_t smoothing = 3;
 
   // A value that holds this share of the frames, and ten times that of its neighbours, is an atom.
-  double atom_share = 0.005;
+  double atom_share = 0.001;
   // A wild cell lies this many times as far from all others as the outermost ten from each other.
   // Even in Cauchy's tails, only one recording in ten has such a gap.
   double wild_gap = 10;
 
   // What choosing laws looks at, so that its cost does not grow with the data.
   size_t frames = 12'000;
+  // And what its last rounds do, which start near the end.
+  size_t revised_frames = 100'000;
+  // The features that are tried for a number: the given ones, and their simplest functions.
+  size_t features = 200;
   // Terms in a mean that a person can still read.
-  size_t terms = 3;
+  size_t terms = 4;
   // What an action must add to the held-out fit, as a share of what all the actions add. In much
   // data any action is significant.
   double worth = 0.02;
@@ -38,6 +42,8 @@ struct FitTuning {
   double least_gain(size_t count) const { return 0.01 + tolerance * static_cast<double>(count); }
   // By less, two fits may be one optimum with the actions renamed.
   double clear_gain(size_t count) const { return 1 + 10 * tolerance * static_cast<double>(count); }
+  // By less, an optimum is about as good as another, and a search need not go on.
+  double large_gain(size_t count) const { return 1 + 50 * tolerance * static_cast<double>(count); }
 };
 
 inline constexpr FitTuning fit_tuning;

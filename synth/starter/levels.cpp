@@ -21,101 +21,33 @@ Series quantiles(const Series& values) {
   return picked;
 }
 
-// The cuts of a sorted sample that leave the least squared error, by dynamic programming.
-class Partitions {
- public:
-  struct Best {
-    double error = HUGE_VAL;
-    std::vector<size_t> ends;
-  };
-
-  explicit Partitions(const Series& sorted) : sums_{0}, squares_{0}, best_(sorted.size() + 1) {
-    for (const double value : sorted) {
-      const double x = value - sorted[sorted.size() / 2];
-      sums_.push_back(sums_.back() + x);
-      squares_.push_back(squares_.back() + x * x);
-    }
-    best_[0].error = 0;
-  }
-
-  // With one part more than the last call gave.
-  Best next() {
-    for (size_t end = best_.size(); end-- > 0;) {
-      size_t chosen = 0;
-      double least = HUGE_VAL;
-      for (size_t begin = 0; begin < end; ++begin) {
-        const double sum = sums_[end] - sums_[begin];
-        const double error = best_[begin].error + squares_[end] - squares_[begin] -
-                             sum * sum / static_cast<double>(end - begin);
-        if (error < least) chosen = begin;
-        least = std::min(least, error);
-      }
-      best_[end] = {least, best_[chosen].ends};
-      best_[end].ends.push_back(end);
-    }
-    return best_.back();
-  }
-
- private:
-  Series sums_;
-  Series squares_;
-  std::vector<Best> best_;
+struct Levels {
+  double bound = 0;
+  double gap = 0;  // between their means
 };
 
-// The log-likelihood, a value, of normal levels with one spread. Cutting a flat stretch in two
-// leaves it as it was, and cutting a bell lowers it.
-double merit(const Partitions::Best& parts, double least_error) {
-  double sum = -0.5 * std::log(std::max(parts.error, least_error));
-  size_t begin = 0;
-  for (const size_t end : parts.ends) {
-    const double share = static_cast<double>(end - begin) / static_cast<double>(parts.ends.back());
-    sum += share * std::log(share);
-    begin = end;
+// The cut in two that leaves the least squared error.
+Levels two_levels(const Series& sorted) {
+  const double total = std::accumulate(sorted.begin(), sorted.end(), 0.0);
+  Levels best;
+  double most = 0;
+  double sum = 0;
+  for (size_t i = 1; i < sorted.size(); ++i) {
+    sum += sorted[i - 1];
+    const auto below = static_cast<double>(i);
+    const auto above = static_cast<double>(sorted.size() - i);
+    const double gap = (total - sum) / above - sum / below;
+    if (below * above * gap * gap <= most) continue;
+    most = below * above * gap * gap;
+    best = {std::midpoint(sorted[i - 1], sorted[i]), gap};
   }
-  return sum;
-}
-
-size_t level_of(double value, const std::vector<double>& bounds) {
-  return static_cast<size_t>(std::ranges::lower_bound(bounds, value) - bounds.begin());
+  return best;
 }
 
 }  // namespace
 
-std::vector<double> level_bounds(const Series& values, std::optional<size_t> count) {
-  const Series sorted = quantiles(values);
-  if (sorted.size() < count.value_or(2)) return Series(count.value_or(2) - 1);
-  Partitions partitions(sorted);
-  const double least_error = 1e-4 * partitions.next().error;
-  Partitions::Best best = partitions.next();
-  for (size_t parts = 3; parts <= std::min(count.value_or(4), sorted.size()); ++parts) {
-    Partitions::Best finer = partitions.next();
-    if (count || merit(finer, least_error) > merit(best, least_error) + 0.05)
-      best = std::move(finer);
-  }
-  best.ends.pop_back();
-  Series bounds;
-  for (const size_t end : best.ends) bounds.push_back(std::midpoint(sorted[end - 1], sorted[end]));
-  return bounds;
-}
-
-std::vector<double> level_means(const Series& values, const Series& leader,
-                                const std::vector<double>& bounds) {
-  Series means(bounds.size() + 1);
-  Series counts(means.size());
-  for (size_t t = 0; t < values.size(); ++t) {
-    if (!std::isfinite(values[t]) || std::isnan(leader[t])) continue;
-    const size_t level = level_of(leader[t], bounds);
-    means[level] += (values[t] - means[level]) / ++counts[level];
-  }
-  for (size_t level = 1; level < means.size(); ++level) {
-    if (counts[level] == 0) means[level] = means[level - 1];
-  }
-  return means;
-}
-
 double steppiness(const Series& values, std::span<const Episode> episodes) {
-  const Series bounds = level_bounds(values, 2);
-  const Series means = level_means(values, values, bounds);
+  const auto [bound, gap] = two_levels(quantiles(values));
   double steps = 0;
   double high = 0;
   double crossings = 0;
@@ -125,10 +57,10 @@ double steppiness(const Series& values, std::span<const Episode> episodes) {
       const double jump = std::fabs(values[t] - values[t - 1]);
       if (!std::isfinite(jump)) continue;
       ++steps;
-      high += values[t] > bounds[0] ? 1 : 0;
-      if ((values[t] > bounds[0]) == (values[t - 1] > bounds[0])) continue;
+      high += values[t] > bound ? 1 : 0;
+      if ((values[t] > bound) == (values[t - 1] > bound)) continue;
       ++crossings;
-      jumps += std::min(1.0, jump / (means[1] - means[0]));
+      jumps += std::min(1.0, jump / gap);
     }
   }
   const double by_chance = 2 * high * (1 - high / steps);

@@ -10,6 +10,7 @@
 #include "runtime/data/csv/text.hpp"
 #include "runtime/data/csv/values.hpp"
 #include "runtime/data/load.hpp"
+#include "synth/starter/count.hpp"
 #include "synth/starter/levels.hpp"
 
 namespace pilot::starter {
@@ -175,7 +176,9 @@ class Planner {
 
   static void take_output(Field& field) {
     std::string fault = why_unreadable(field);
-    if (field.kind != Kind::Number) fault = "it does not hold numbers";
+    const bool categories = field.kind == Kind::Text && why_misleading(field).empty();
+    if (field.kind != Kind::Number && !categories)
+      fault = "it holds neither numbers nor a few kinds of text";
     if (field.use == Use::Label) fault = "it holds the labels";
     if (!fault.empty())
       throw UserError(fmt::format("cannot observe {}: {}", csv::shown(field.header), fault));
@@ -190,13 +193,12 @@ class Planner {
     return found;
   }
 
-  // With labels: the inputs that might repeat them. Without: the outputs, or the candidates.
+  // With labels: the inputs that might repeat them. Without: the candidates for outputs.
   void choose_inspected() {
     const bool labelled = !options_.label.empty();
     inspected_ = fields_where([&](const Field& field) {
       if (labelled) return field.use == Use::Input && field.values.size() <= plan_.actions.size();
-      if (!options_.observe.empty()) return field.use == Use::Output;
-      return field.use == Use::Input && field.kind == Kind::Number;
+      return options_.observe.empty() && field.use == Use::Input && field.kind == Kind::Number;
     });
     if (labelled || !options_.observe.empty()) return;
     if (inspected_.empty()) {
@@ -301,7 +303,7 @@ class Planner {
     plan_.start = alike ? plan_.actions[*firsts.begin()] + " = 1" : "?";
   }
 
-  void invent_actions() {
+  void guess_outputs() {
     std::vector<std::pair<double, Field*>> ranked;
     for (Field* field : inspected_) {
       // A flag or a setting steps too, but is more often a cause than an effect.
@@ -312,23 +314,33 @@ class Planner {
     }
     if (ranked.empty()) throw UserError("no column of numbers could show the action");
     std::ranges::stable_sort(ranked, std::greater(), [](const auto& entry) { return entry.first; });
-    if (options_.observe.empty()) {
-      plan_.outputs_guessed = true;
-      const auto controls = static_cast<size_t>(
-          std::ranges::count_if(ranked, [](const auto& entry) { return entry.first >= 4; }));
-      ranked.resize(std::clamp<size_t>(controls, 1, most_guessed_outputs));
-    }
-    const Series& leader = values_of(*ranked[0].second);
-    const auto bounds =
-        level_bounds(leader, options_.actions > 0 ? std::optional(options_.actions) : std::nullopt);
-    for (const auto& [score, field] : ranked) {
-      field->use = Use::Output;
-      field->means = level_means(values_of(*field), leader, bounds);
-    }
-    if (bounds.size() == 1) plan_.actions = {"LOW", "HIGH"};
-    if (bounds.size() == 2) plan_.actions = {"LOW", "MIDDLE", "HIGH"};
-    for (size_t i = plan_.actions.size(); i <= bounds.size(); ++i)
+    const auto controls = static_cast<size_t>(
+        std::ranges::count_if(ranked, [](const auto& entry) { return entry.first >= 4; }));
+    ranked.resize(std::clamp<size_t>(controls, 1, most_guessed_outputs));
+    for (const auto& [score, field] : ranked) field->use = Use::Output;
+    plan_.outputs_guessed = true;
+  }
+
+  // Names that many actions, and gives the sketch without its rules.
+  Program with_actions(size_t count) {
+    plan_.actions.clear();
+    if (count == 2) plan_.actions = {"LOW", "HIGH"};
+    if (count == 3) plan_.actions = {"LOW", "MIDDLE", "HIGH"};
+    for (size_t i = plan_.actions.size(); i < count; ++i)
       plan_.actions.push_back(fmt::format("LEVEL_{}", i + 1));
+    std::string text = sketch_of(plan_);
+    return parse(text.erase(text.rfind("\nrule ")));
+  }
+
+  void invent_actions() {
+    if (options_.observe.empty()) guess_outputs();
+    size_t count = options_.actions;
+    if (count == 0) {
+      table_ = load(compile(with_actions(2)), paths_);
+      count = count_actions([this](size_t n) { return with_actions(n); }, table_);
+      plan_.actions_counted = true;
+    }
+    with_actions(count);
     if (table_.episodes.size() >= several_episodes) plan_.start = "?";
   }
 

@@ -15,11 +15,8 @@ struct Field : ColumnSurvey {
   enum class Use { Input, Output, Label, Episode, Clock, LeftOut };
   Header says;  // its name is unique
   Use use = Use::Input;
-  std::string reason;         // why it is left out
-  std::string missing_code;   // such as -999
-  std::vector<double> means;  // of an output of unlabelled data, by action
-
-  bool is_flag() const { return whole && least == 0 && greatest == 1; }
+  std::string reason;        // why it is left out
+  std::string missing_code;  // such as -999
 };
 
 struct Plan {
@@ -28,6 +25,7 @@ struct Plan {
   std::vector<std::string> codes;  // by action, as written; empty where the names will do
   std::string start;               // an action, `?` or nothing
   bool outputs_guessed = false;
+  bool actions_counted = false;
 
   const Field* find(Field::Use use) const;
 };
@@ -37,6 +35,8 @@ Plan plan(std::span<const std::string> files, const StarterOptions& options);
 
 // The `actions`, `label`, `episode` and `time` statements.
 std::string frame_statements(const Plan& plan);
+// The whole sketch, with its comments.
+std::string sketch_of(const Plan& plan);
 // The field's `input` or `output` statement.
 std::string declaration(const Field& field);
 

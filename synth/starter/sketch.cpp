@@ -2,7 +2,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 #include <cstdio>
 #include <filesystem>
 #include <fstream>
@@ -30,27 +29,14 @@ std::string unit_clause(const Field& field) {
   return has_unit ? " [" + field.says.unit + "]" : "";
 }
 
-// Rounded to about a thousandth of the column's range.
-double rounded(double value, const Field& field) {
-  const double digits = std::ceil(std::log10(std::fabs(value) / (field.greatest - field.least)));
-  if (std::isnan(digits)) return value;
-  if (digits < -2) return 0;
-  return std::stod(fmt::format("{:.{}g}", value, static_cast<int>(std::min(digits + 3, 17.0))));
-}
-
-std::string observations(const Plan& plan, const Field& field) {
-  const auto line = [&](const std::string& action, const std::string& mean) {
-    return fmt::format(fmt::runtime(field.is_flag() ? "observe {}: {} ~ bernoulli({})\n"
-                                                    : "observe {}: {} ~ normal({}, ?)\n"),
-                       action, field.says.name, mean);
-  };
-  if (field.means.empty()) return line("*", "?");
-  std::string text;
-  for (size_t a = 0; a < plan.actions.size(); ++a) {
-    const double mean = field.is_flag() ? 0.1 + 0.8 * field.means[a] : field.means[a];
-    text += line(plan.actions[a], fmt::format("?({})", rounded(mean, field)));
-  }
-  return text;
+// Which texts a column holds must be known before it is read, so they cannot wait for the search.
+std::string observation(const Field& field) {
+  std::vector<std::string> weights;
+  for (const std::string& text : field.values) weights.push_back(quote(text) + " = ?");
+  return fmt::format("observe *: {} ~ {}\n", field.says.name,
+                     field.kind == Field::Kind::Text
+                         ? fmt::format("categorical({})", fmt::join(weights, ", "))
+                         : "??");
 }
 
 void add_features(const Field& field, std::vector<std::string>& features) {
@@ -75,15 +61,17 @@ std::vector<std::string> notes_on(const Plan& plan) {
     if (field.use == Use::LeftOut) note(field, "left out, as " + field.reason);
     if (field.use == Use::Episode) note(field, "taken to mark episodes");
     if (field.use == Use::Clock) note(field, "taken as the clock, in [" + field.says.unit + "]");
-    if (field.use == Use::Output && plan.outputs_guessed) {
-      note(field, fmt::format("guessed to show which of {} actions is on; --observe and --actions "
-                              "choose otherwise",
-                              plan.actions.size()));
-    }
+    if (field.use == Use::Output && plan.outputs_guessed)
+      note(field, "guessed to show which action is on; --observe chooses otherwise");
     if (field.use == Use::Input && field.says.job == Header::Job::Control)
       note(field, "kept for the rules to read; if the action causes it, use --observe");
     if (field.use != Use::LeftOut && !missing_clause(field).empty())
       note(field, field.missing_code + " is taken to mean no value");
+  }
+  if (plan.actions_counted) {
+    notes.push_back(fmt::format(
+        "{} actions, as more predict held-out frames little better; --actions chooses otherwise",
+        plan.actions.size()));
   }
   constexpr size_t listed = 6;
   for (auto& [remark, headers] : groups) {
@@ -95,6 +83,8 @@ std::vector<std::string> notes_on(const Plan& plan) {
   return notes;
 }
 
+}  // namespace
+
 std::string sketch_of(const Plan& plan) {
   std::string inputs;
   std::string outputs;
@@ -105,7 +95,7 @@ std::string sketch_of(const Plan& plan) {
       inputs += declaration(field) + "\n";
       add_features(field, features);
     } else if (field.use == Use::Output) {
-      outputs += declaration(field) + "\n" + observations(plan, field);
+      outputs += declaration(field) + "\n" + observation(field);
     } else if (field.use == Use::LeftOut) {
       left_out += fmt::format("#   {}: {}\n", csv::shown(field.header), field.reason);
     }
@@ -124,8 +114,9 @@ std::string sketch_of(const Plan& plan) {
   }
   if (!left_out.empty()) text += "\n# Left out of the features:\n" + left_out;
   if (!outputs.empty()) {
-    text += "\n# How each action shows. Other families: student_t, gamma, lognormal, von_mises.\n" +
-            outputs;
+    text +=
+        "\n# How each action shows. `??` searches for a distribution, such as `normal(?, ?)`.\n" +
+        outputs;
   }
   if (!features.empty()) {
     text += fmt::format(R"(
@@ -139,11 +130,9 @@ features {}
 # Search for a rule for every switch. Above it, `rule {} -> {} when false` would forbid one.
 rule * -> * when {}
 )",
-                            plan.actions[1], plan.actions[0],
+                            plan.actions.back(), plan.actions[0],
                             features.empty() ? "chance(?)" : "??");
 }
-
-}  // namespace
 
 std::string declaration(const Field& field) {
   return (field.use == Use::Output ? "output " : "input ") + field.says.name + unit_clause(field) +

@@ -3,6 +3,7 @@
 
 #include <random>
 
+#include "benchmarks/support/hidden.hpp"
 #include "runtime/data/load.hpp"
 #include "synth/starter/headers.hpp"
 #include "synth/starter/starter.hpp"
@@ -183,13 +184,35 @@ TEST_CASE("with no labels, the column that moves in steps becomes the output") {
   REQUIRE(made.model.outputs.size() == 1);
   CHECK(made.model.outputs[0].name == "steps");
   REQUIRE(made.model.actions.size() == 3);
-  for (size_t a = 0; a < 3; ++a)
-    CHECK(*made.model.parameters[2 * a].start == Approx(10.0 * double(a)).margin(0.3));
+  CHECK(contains(made.starter.sketch, "observe *: steps ~ ??\n"));
 
-  const Started told = start(csv, {.observe = {"flag"}, .actions = 5});
-  CHECK(told.model.actions.size() == 5);
-  CHECK(told.model.outputs[0].observations[0].family == "bernoulli");
+  CHECK(start(csv, {.observe = {"flag"}, .actions = 5}).model.actions.size() == 5);
   CHECK(start("a\n1\n3\n").model.actions.size() == 2);
+}
+
+TEST_CASE("init counts the actions by held-out fit") {
+  using enum bench::HiddenKind;
+  for (const auto& [kind, actions] :
+       {std::pair{Levels, 2U}, {Levels, 6U}, {Spreads, 3U}, {Cycle, 4U}, {Regression, 3U}}) {
+    CAPTURE(bench::hidden_kinds[static_cast<size_t>(kind)]);
+    const std::string csv = bench::csv_of(bench::plant_hidden(1, kind, actions, 3000));
+    CHECK(start(csv, {.observe = {"y"}}).model.actions.size() == actions);
+  }
+}
+
+TEST_CASE("neither a wild cell nor a clamp is counted as an action") {
+  Random random(3);
+  const std::string csv = csv_of("y", 3000, [&](int i) {
+    const double y = std::min(4 * (i / 40 % 2) + bench::gaussian(random), 4.8);
+    return fmt::format("{:.3f}", i == 77 ? 9999 : y);
+  });
+  CHECK(start(csv, {.observe = {"y"}}).model.actions.size() == 2);
+}
+
+TEST_CASE("a column of text is observed as categories") {
+  const auto row = [](int i) { return fmt::format("{},{}", i * 37 % 101, side(i)); };
+  CHECK(contains(start(csv_of("x,side", 200, row), {.observe = {"side"}}).starter.sketch,
+                 R"(side ~ categorical("left" = ?, "right" = ?))"));
 }
 
 TEST_CASE("init's sketch goes through synth as it is, with labels and without") {
@@ -211,9 +234,10 @@ TEST_CASE("init refuses what it cannot use, and keeps an edited sketch") {
   const Scratch folder;
   folder.write("d.csv", "x,side\n1,l\n5,r\n3,l\n");
   folder.write("words.csv", "a,b\nx,y\nz,w\n");
+  folder.write("mixed.csv", "x\n1\n5\nlow\n");
   folder.write("mine.pilot", "edited");
   CHECK(contains(shell(folder, "pilot init d.csv --label sid").err, "did you mean `side`"));
-  CHECK(contains(shell(folder, "pilot init d.csv --observe side").err, "does not hold numbers"));
+  CHECK(contains(shell(folder, "pilot init mixed.csv --observe x").err, "neither numbers nor"));
   CHECK(shell(folder, "pilot init words.csv").status == 1);
   CHECK(shell(folder, "pilot init d.csv --actions 1").status == 2);
   CHECK(shell(folder, "pilot init d.csv -o d.csv --force").status == 1);
