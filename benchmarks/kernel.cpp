@@ -116,15 +116,15 @@ double time_chain(Random& random, bool constant = false) {
   return nanoseconds_a_frame([&] { forward_backward(chain, true); });
 }
 
-// The smoothed belief and each frame's likelihood, from log-densities and rules that vary.
-double time_eval(Random& random) {
+// The smoothed belief and each frame's likelihood, from log-densities.
+double time_eval(Random& random, const std::string& condition) {
   const Model model = compile_policy(parse(R"(actions A, B, C
 input x
 output y
 observe A: y ~ normal(0, 1)
 observe B: y ~ normal(1, 1)
 observe C: y ~ normal(2, 1)
-rule * -> * when x > 3 soft 0.5)"));
+rule * -> * when )" + condition));
   Table table{.columns = {Series(frames), Series(frames)}, .episodes = {{.end = frames}}};
   for (Series& column : table.columns) {
     for (double& value : column) value = 2 * random.uniform();
@@ -145,7 +145,8 @@ int main(int argc, char** argv) try {
        {std::pair{"The search's: 16 lanes of floats", time_chain<Pack>(random)},
         {"The last fit's: doubles", time_chain<double>(random)},
         {"The same, with constant rules", time_chain<double>(random, true)},
-        {"That of `eval`", time_eval(random)}}) {
+        {"That of `eval`", time_eval(random, "x > 3 soft 0.5")},
+        {"The same, with constant rules", time_eval(random, "chance(0.02)")}}) {
     fmt::print("| {} | {:.1f} | {:.0f} | {:.1f} |\n", name, time, peer, peer / time);
   }
 } catch (const std::exception& error) {

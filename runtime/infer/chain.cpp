@@ -179,6 +179,13 @@ double likelihood(const Chain<Pack>& chain, bool backward) {
   return product.value();
 }
 
+// It overwrites the factors.
+FOR_EACH_WIDTH double log_product(double* factors, size_t count) {
+  if (sum_of(count, [&](size_t t) { return factors[t] > 0 ? 0.0 : 1.0; }) > 0) return -infinity;
+  quick_log(factors, factors, count);
+  return sum_of(count, [&](size_t t) { return factors[t]; });
+}
+
 }  // namespace
 
 double forward_backward(const Chain<double>& chain, bool backward) {
@@ -206,10 +213,7 @@ double forward_backward(const Chain<double>& chain, bool backward) {
     sweep = {.begin = restart.step, .first = restart.belief, .moves_first = restart.before_rules};
   }
   if (backward) matrices.settle();
-  if (!std::all_of(evidence, evidence + chain.steps, [](double p) { return p > 0; }))
-    return -infinity;
-  quick_log(evidence, evidence, chain.steps);
-  return sum_of(chain.steps, [&](size_t t) { return evidence[t]; });
+  return log_product(evidence, chain.steps);
 }
 
 FOR_EACH_WIDTH double forward_backward(const Chain<Pack>& chain, bool backward) {

@@ -1,6 +1,7 @@
 #include "runtime/infer/matrices.hpp"
 
 #include <algorithm>
+#include <bitset>
 #include <utility>
 
 #include "runtime/eval/vectors.hpp"
@@ -9,7 +10,30 @@ namespace pilot {
 namespace {
 
 // What is possible stays so, however small.
-double product(double a, double b) { return std::min(a, b) > 0 ? std::max(a * b, 1e-300) : 0; }
+double product(double a, double b) {
+  const double smaller = a < b ? a : b;
+  const double least = smaller < 1e-300 ? smaller : 1e-300;
+  return a * b > least ? a * b : least;
+}
+
+// Sets `out` to floor + a · b.
+void multiply(size_t count, const double* a, const double* b, double floor,
+              double* __restrict out) {
+  for (size_t t = 0; t < count; ++t) out[t] = floor + product(a[t], b[t]);
+}
+
+// As retreat(), for one rule on many frames.
+void split(size_t count, const double* fires, const double* passes, const double* mass,
+           const double* asked, const double* target, double* __restrict later,
+           double* __restrict fired, double* __restrict passed) {
+  for (size_t t = 0; t < count; ++t) {
+    const double if_fired = target[t] * fires[t];
+    const double if_passed = later[t] * passes[t];
+    fired[t] = mass[t] * asked[t] * if_fired;
+    passed[t] = mass[t] * asked[t] * if_passed;
+    later[t] = if_fired + if_passed;
+  }
+}
 
 void add(const Edge<double>& edge, double* sums, size_t frame, const double* parts, size_t count) {
   if (edge.constant) {
@@ -27,12 +51,11 @@ Matrices::Matrices(size_t action_count, std::span<const Edge<double>> edges, dou
       leak(leak_chance),
       rest(actions * width),
       rest_transposed(rest.size()),
-      reach(actions * stride),
-      whole(actions <= small ? actions * actions * stride : 0),
+      reach(actions),
+      whole(actions <= small ? actions * actions : 0),
       trailing_(actions),
       moves_(rest.size()),
-      later_(reach.size()),
-      scratch_(4 * stride) {
+      later_(actions) {
   for (const Edge<double>& edge : edges) {
     std::vector<Edge<double>>& own = trailing_[edge.from];
     own.push_back(edge);
@@ -40,8 +63,10 @@ Matrices::Matrices(size_t action_count, std::span<const Edge<double>> edges, dou
     leading.insert(leading.end(), own.begin(), own.end());
     own.clear();
   }
-  shares.resize(leading.size() * stride);
+  shares.resize(leading.size());
+  passed_.resize(shares.size());
   asked_.resize(shares.size());
+  ones_.fill(1);
   for (size_t a = 0; a < actions; ++a) {
     double asked = 1;
     for (const Edge<double>& edge : trailing_[a]) {
@@ -57,8 +82,8 @@ Matrices::Matrices(size_t action_count, std::span<const Edge<double>> edges, dou
 const double* Matrices::on_frames(const Edge<double>& edge, const double* values, size_t frame,
                                   size_t place) {
   if (!edge.constant) return values + frame;
-  std::fill_n(&scratch_[place * stride], chunk, *values);
-  return &scratch_[place * stride];
+  scratch_[place].fill(*values);
+  return scratch_[place].data();
 }
 
 FOR_EACH_WIDTH void Matrices::load(size_t frame, size_t count) {
@@ -66,73 +91,67 @@ FOR_EACH_WIDTH void Matrices::load(size_t frame, size_t count) {
     if (std::exchange(loaded_, true)) return;
     count = chunk;
   }
-  for (size_t a = 0; a < actions; ++a) std::fill_n(&reach[a * stride], count, 1);
+  std::ranges::fill(reach, ones_.data());
+  std::bitset<small * small> begun;
+  // With few actions, shares go straight into the whole matrix.
+  const auto add_to_whole = [&](size_t pair, const double* asked, const double* share) {
+    double* entry = whole[pair].data();
+    if (begun[pair]) {
+      for (size_t t = 0; t < count; ++t) entry[t] += product(asked[t], share[t]);
+    } else {
+      multiply(count, asked, share, leak, entry);
+    }
+    begun[pair] = true;
+  };
   for (size_t e = 0; e < leading.size(); ++e) {
     const Edge<double>& edge = leading[e];
     const double* fires = on_frames(edge, edge.fires, frame, 0);
     const double* passes = on_frames(edge, edge.passes, frame, 1);
-    double* left = &reach[edge.from * stride];
-    double* asked = &asked_[e * stride];
-    double* share = &shares[e * stride];
-    for (size_t t = 0; t < count; ++t) share[t] = product(asked[t] = left[t], fires[t]);
-    for (size_t t = 0; t < count; ++t) left[t] = product(left[t], passes[t]);
-  }
-  if (whole.empty()) return;
-  for (size_t a = 0; a < actions; ++a) {
-    for (size_t b = 0; b < actions; ++b) {
-      const double share = rest[a * width + b];
-      const double floor = leak;
-      double* entry = &whole[(a * actions + b) * stride];
-      for (size_t t = 0; t < count; ++t) entry[t] = product(reach[a * stride + t], share) + floor;
+    asked_[e] = std::exchange(reach[edge.from], passed_[e].data());
+    multiply(count, asked_[e], passes, 0, passed_[e].data());
+    if (whole.empty()) {
+      multiply(count, asked_[e], fires, 0, shares[e].data());
+    } else {
+      add_to_whole(edge.from * actions + edge.to, asked_[e], fires);
     }
   }
-  for (size_t e = 0; e < leading.size(); ++e) {
-    double* entry = &whole[(leading[e].from * actions + leading[e].to) * stride];
-    for (size_t t = 0; t < count; ++t) entry[t] += shares[e * stride + t];
+  for (size_t pair = 0; pair < whole.size(); ++pair) {
+    const double share = rest[pair / actions * width + pair % actions];
+    if (share == 0 && begun[pair]) continue;
+    if (share != 1) scratch_[0].fill(share);
+    add_to_whole(pair, reach[pair / actions], (share == 1 ? ones_ : scratch_[0]).data());
   }
 }
 
-FOR_EACH_WIDTH void Matrices::credit(size_t frame, size_t count, const double* before,
-                                     const double* worth) {
-  double* fired = &scratch_[2 * stride];
-  double* passed = &scratch_[3 * stride];
+FOR_EACH_WIDTH void Matrices::credit(size_t frame, size_t count, std::span<const Strip> before,
+                                     std::span<const Strip> worth) {
+  Strip& fired = scratch_[2];
+  Strip& passed = scratch_[3];
   for (size_t a = 0; a < actions; ++a) {
-    double* later = &later_[a * stride];
+    Strip& later = later_[a];
     if (trailing_[a].empty()) {
-      std::copy_n(worth + a * stride, count, later);
+      std::copy_n(worth[a].begin(), count, later.begin());
       continue;
     }
-    std::fill_n(later, count, 0);
-    for (size_t t = 0; t < count; ++t) passed[t] = before[a * stride + t] * reach[a * stride + t];
+    std::fill_n(later.begin(), count, 0.0);
+    for (size_t t = 0; t < count; ++t) passed[t] = before[a][t] * reach[a][t];
     for (size_t b = 0; b < actions; ++b) {
       const double share = rest[a * width + b];
-      const double* own = worth + b * stride;
+      const Strip& own = worth[b];
       if (share == 0) continue;
       moves_[a * width + b] += sum_of(count, [&](size_t t) { return passed[t] * own[t]; });
-      for (size_t t = 0; t < count && !leading.empty(); ++t) later[t] += share * own[t];
+      if (leading.empty()) continue;
+      for (size_t t = 0; t < count; ++t) later[t] += share * own[t];
     }
   }
   for (size_t e = leading.size(); e-- > 0;) {
     const Edge<double>& edge = leading[e];
-    const double* fires = on_frames(edge, edge.fires, frame, 0);
-    const double* passes = on_frames(edge, edge.passes, frame, 1);
-    const double* mass = before + edge.from * stride;
-    const double* asked = &asked_[e * stride];
-    const double* target = worth + edge.to * stride;
-    double* later = &later_[edge.from * stride];
-    for (size_t t = 0; t < count; ++t) {
-      fired[t] = target[t] * fires[t];
-      passed[t] = later[t] * passes[t];
-    }
-    for (size_t t = 0; t < count; ++t) later[t] = fired[t] + passed[t];
-    for (size_t t = 0; t < count; ++t) {
-      const double tried = mass[t] * asked[t];
-      fired[t] *= tried;
-      passed[t] *= tried;
-    }
+    split(count, on_frames(edge, edge.fires, frame, 0), on_frames(edge, edge.passes, frame, 1),
+          before[edge.from].data(), asked_[e], worth[edge.to].data(), later_[edge.from].data(),
+          fired.data(), passed.data());
     if (edge.fired == nullptr) continue;
-    add(edge, edge.fired, frame, fired, count);
-    add(edge, edge.passed, frame, passed, count);
+    add(edge, edge.fired, frame, fired.data(), count);
+    add(edge, edge.passed, frame, passed.data(), count);
   }
 }
 

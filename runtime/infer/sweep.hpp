@@ -18,8 +18,8 @@ struct Sweep {
   double* evidence = nullptr;  // by frame: the probability of its emission, given the earlier ones
 };
 
-// Sets `beliefs` and `evidence`. Gives whether doubles were enough: what has underflowed in them is
-// then too small to matter, whatever came later.
+// Sets `beliefs` and `evidence`. With no leak, gives whether doubles were enough: what has
+// underflowed in them is then too small to matter, whatever came later.
 bool sweep_forward(Matrices& matrices, const Sweep& sweep);
 
 // Then turns the beliefs into posteriors. With `credit`, the matrices are told what the rules did.
