@@ -58,7 +58,9 @@ class Use {
   Term weight(const Expr& pair, double code) {
     const Value value = number(pair.args[1]);
     const Term term = call_.lowering.in_unit(value, {});
-    call_.lowering.cast(value, Role::Probability, x()(Op::Equal, code).id);
+    const bool is_share =
+        !value.parameter || !(call_.lowering.model.parameters[*value.parameter].start > 1);
+    call_.lowering.cast(value, is_share ? Role::Probability : Role::Size, x()(Op::Equal, code).id);
     return keep("weight for " + print(pair.args[0]),
                 call_.lowering.require(term, 0 <= term, value.span, "a weight must be 0 or above"));
   }

@@ -237,6 +237,7 @@ void backward(Matrices& matrices, const auto actions, const Sweep& sweep, bool c
 auto with_actions(const Matrices& matrices, auto use) {
   static_assert(Matrices::small == 4);
   switch (matrices.actions) {
+    case 1: return use(Few<1>{matrices.whole.data()});
     case 2: return use(Few<2>{matrices.whole.data()});
     case 3: return use(Few<3>{matrices.whole.data()});
     case 4: return use(Few<4>{matrices.whole.data()});

@@ -62,6 +62,19 @@ TEST_CASE("a belief is carried from block to block, and from chunk to chunk") {
   check_modes(compile_policy(parse(text)), table);
 }
 
+TEST_CASE("each number of actions that has a sweep of its own equals the chain written out") {
+  const Table table = AgedCase(0).table;
+  std::string text = "input x\noutput y\nobserve A0: y ~ normal(0, 1)\nrule A0 -> A0 when x > 0\n";
+  std::string actions = "actions A0";
+  for (const std::string name : {"1", "2", "3", "4", "5"}) {
+    check_modes(compile_policy(parse(actions + "\n" + text + "rule * -> * when chance(0.1)")),
+                table);
+    actions += ", A" + name;
+    text += "observe A" + name + ": y ~ normal(" + name + " / 3, 1)\nrule A" + name +
+            " -> A0 when x > 1 soft 1\n";
+  }
+}
+
 TEST_CASE("with dwell, hindsight equals the chain written out") {
   size_t compared = 0;
   for (unsigned seed = 1; seed < 90; seed += 2) {
