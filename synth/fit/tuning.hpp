@@ -37,6 +37,9 @@ struct FitTuning {
   // What an action must add to the held-out fit, as a share of what all the actions add. In much
   // data any action is significant.
   double worth = 0.02;
+  // And in standard errors: an action that is not there loses on held-out frames, so little will
+  // do.
+  double significant = 1.5;
   size_t most_actions = 12;
 
   double least_gain(size_t count) const { return 0.01 + tolerance * static_cast<double>(count); }

@@ -15,6 +15,7 @@ Program fill_inner_holes(Program sketch, const Table& table, const Settings& set
 struct Forecast {
   Series log_likelihood;    // of each frame's outputs, given those before
   std::vector<bool> atoms;  // by frame: whether an output lies on one; see Grain
+  bool misfits = true;      // on the training frames; see misfits()
 };
 
 // How well the laws that are found on `training` predict `held_out`, with constant chances for

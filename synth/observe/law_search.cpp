@@ -241,12 +241,14 @@ LawSearch::Result LawSearch::run() const {
     }
   }
   Result best = climb(fitted(plainest, nullptr));
-  if (best.misfits && !has_labels(table_) && !settings_.interrupted()) {
+  if (!has_labels(table_) && !settings_.interrupted()) {
     Choices start = spread(best.answers, best.hmm.weights);
+    const auto is_constant = [&] {
+      return std::ranges::all_of(start, [](const auto& answer) { return answer.second.constant; });
+    };
     const ByAction all(sketch_.actions.size(), Series(table_.frames(), 1));
-    if (std::ranges::all_of(start, [](const auto& answer) { return answer.second.constant; }))
-      start = spread(chosen(best.answers, all), all);
-    if (form_of(start) != form_of(plainest)) {
+    if (is_constant() && best.misfits) start = spread(chosen(best.answers, all), all);
+    if (!is_constant()) {
       if (Result other = climb(fitted(start, nullptr)); other.score > best.score)
         best = std::move(other);
     }

@@ -1,7 +1,9 @@
 #include "synth/starter/count.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
+#include <map>
 
 #include "synth/fit/start.hpp"
 #include "synth/fit/tuning.hpp"
@@ -58,23 +60,35 @@ size_t count_actions(const std::function<Program(size_t)>& sketch, const Table& 
   const std::optional<Table> part = working_part(table, fit_tuning.frames);
   const std::pair<Table, Table> sides = parted(part ? *part : table);
   const std::vector<Cell> wild = wild_cells(compile(sketch(2)), table);
-  const auto forecast = [&](size_t actions) {
+  std::map<size_t, Forecast> known;
+  const auto forecast = [&](size_t actions) -> const Forecast& {
     std::vector<std::string> notes;
-    return held_out_fit(without_cells(compile(sketch(actions)), table, wild, notes), table,
-                        sides.first, sides.second);
+    if (!known.contains(actions)) {
+      known[actions] = held_out_fit(without_cells(compile(sketch(actions)), table, wild, notes),
+                                    table, sides.first, sides.second);
+    }
+    return known[actions];
   };
-  const Forecast one = forecast(1);
+  const auto is_better = [&](size_t more, size_t fewer) {
+    const Gain gain = gain_over(forecast(fewer), forecast(more));
+    // Where no laws are right, every action gains a little, so it must be worth reading about.
+    const double worth = fit_tuning.worth * static_cast<double>(more - fewer) *
+                         gain_over(forecast(1), forecast(more)).total;
+    return gain.total >
+           std::max(fit_tuning.significant * gain.error, forecast(more).misfits ? worth : 0);
+  };
+  // In growing steps: a few laws that read the past can pass for many levels, and then one action
+  // more gains nothing.
   size_t best = 2;
-  Forecast reached = forecast(best);
-  // One count may end in a poor optimum, or add an action that helps only beside another.
-  for (size_t actions = 3; actions <= std::min(best + 2, fit_tuning.most_actions); ++actions) {
-    Forecast next = forecast(actions);
-    const Gain gain = gain_over(reached, next);
-    const double wanted = fit_tuning.worth * gain_over(one, next).total * double(actions - best);
-    if (gain.total <= std::max(1.5 * gain.error, wanted)) continue;
-    best = actions;
-    reached = std::move(next);
+  size_t needless = 0;  // counts in a row that gain nothing, and whose laws seem right
+  for (size_t actions = 3; actions <= fit_tuning.most_actions && needless < 2;
+       actions += std::bit_floor(actions) / 2) {
+    if (is_better(actions, best)) best = actions;
+    needless = best == actions || forecast(actions).misfits ? 0 : needless + 1;
   }
+  const size_t rung = best;
+  while (best < fit_tuning.most_actions && is_better(best + 1, best)) ++best;
+  while (best <= rung && best > 2 && !is_better(rung, best - 1)) --best;
   return best;
 }
 
