@@ -62,6 +62,8 @@ struct Feature {
 
   const FeatureType& type() const { return *recipe->type; }
   bool is_flag() const { return type().flag; }
+  // Whether a rate may step at one of its values.
+  bool has_steps() const { return !is_flag(); }
   bool is_difference() const { return function != nullptr && function->name == "-"; }
   Expr expr() const;
 };

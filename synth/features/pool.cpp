@@ -293,11 +293,20 @@ const Feature* FeaturePool::adopt(const Expr& expr) {
 
 const Feature* FeaturePool::adopt(Truth truth) { return add_given(condition_value(truth), {}); }
 
-// People seldom go by a product, and a quotient has no meaning near a pole.
+// People seldom go by a product, or by a quotient of two columns that have no units. A quotient has
+// no meaning near a pole.
 bool FeaturePool::has_odd_arguments(const Function& function, const Features& arguments) {
   if (function.name != "/") return function.name == "*";
   const Summary& divisor = measure(*arguments[1]);
-  return divisor.low < 0 && divisor.high > 0;
+  const auto column = [](const Feature* feature) {
+    while (!feature->arguments.empty()) feature = feature->arguments[0];
+    return feature;
+  };
+  const Feature* first = column(arguments[0]);
+  const Feature* second = column(arguments[1]);
+  return (divisor.low < 0 && divisor.high > 0) ||
+         (first != second && first->type().unit.text().empty() &&
+          second->type().unit.text().empty());
 }
 
 const Feature* FeaturePool::make(const Function& function, Features arguments) {

@@ -10,6 +10,16 @@
 
 namespace pilot {
 
+std::pair<double, double> finite_range(std::span<const double> values) {
+  double least = infinity;
+  double most = -infinity;
+  for (const double x : values) {
+    least = x < least && x > -infinity ? x : least;
+    most = x > most && x < infinity ? x : most;
+  }
+  return {least, most};
+}
+
 std::vector<double> sorted_finite(std::span<const double> values) {
   std::vector<double> sorted;
   sorted.reserve(values.size());

@@ -16,6 +16,9 @@ struct Summary {
 
 Summary summarize(std::span<const double> values);
 
+// The least and the greatest finite value.
+std::pair<double, double> finite_range(std::span<const double> values);
+
 // The finite values, in order.
 std::vector<double> sorted_finite(std::span<const double> values);
 

@@ -7,8 +7,8 @@
 
 namespace pilot {
 
-Outline::Outline(const Model& model, FeaturePool& pool)
-    : model_(model), places_(model.sites.size()) {
+Outline::Outline(const Model& model, FeaturePool& pool, size_t max_size)
+    : model_(model), max_size_(max_size), places_(model.sites.size()) {
   for (size_t rule = 0; rule < model.rules.size(); ++rule)
     index(model.rules[rule].skeleton, rule, false, pool);
   const auto& statements = model.program.statements;

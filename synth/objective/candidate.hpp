@@ -21,7 +21,7 @@ struct Candidate {
 
 class Outline {
  public:
-  Outline(const Model& model, FeaturePool& pool);
+  Outline(const Model& model, FeaturePool& pool, size_t max_size = SIZE_MAX);
 
   const Model& model() const { return model_; }
   // A rule's condition with its holes filled.
@@ -40,6 +40,9 @@ class Outline {
   }
   // The comparisons in the whole policy, written and found.
   size_t size_of(const std::vector<Clause>& sites) const;
+  bool fits(const std::vector<Clause>& sites) const {
+    return max_size_ == SIZE_MAX || size_of(sites) <= max_size_;
+  }
 
  private:
   struct Place {
@@ -52,6 +55,7 @@ class Outline {
   Clause assemble(const Skeleton& skeleton, const std::vector<Clause>& sites) const;
 
   const Model& model_;
+  size_t max_size_;
   std::map<NodeId, const Feature*> given_;
   std::vector<Place> places_;  // by site
 };

@@ -1,6 +1,7 @@
 #include "synth/objective/condition.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 #include "synth/invariant.hpp"
@@ -96,7 +97,8 @@ uint64_t structure_of(const Clause& condition, const TieTest& counts) {
       condition,
       [&](const Token& token, size_t) {
         const uint64_t form =
-            (token.above ? 1U : 0U) + (token.when_missing ? 2U : 0U) + (token.balanced ? 4U : 0U);
+            (token.above ? 1U : 0U) + (token.when_missing ? 2U : 0U) + (token.balanced ? 4U : 0U) +
+            std::bit_cast<uint64_t>(token.step.value_or(missing_value));
         return Part{token.kind, mix(token.is_test() ? token.feature->hash : 0, form) +
                                     (counts && counts(token.tie) ? token.tie : 0)};
       },

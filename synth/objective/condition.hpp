@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <vector>
 
 #include "synth/features/feature.hpp"
@@ -31,6 +32,8 @@ struct Token {
   double width = 1;
   double least = -infinity;  // Compare: the range of the data, which the threshold stays in
   double most = infinity;
+  // Factor: if it has one, `location` is added to the log-hazard on the `above` side of this value.
+  std::optional<double> step;
 
   bool is_predicate() const { return kind < Kind::And; }
   bool is_test() const { return feature != nullptr; }

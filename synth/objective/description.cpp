@@ -63,7 +63,7 @@ class Code {
       case Kind::False:
       case Kind::True: return predicate + 3 * ln2;
       case Kind::Chance: return predicate + 2 * ln2 + numbers(token, per_number_);
-      case Kind::Factor: return feature(token.feature) + numbers(token, per_number_ + ln2);
+      case Kind::Factor: return feature(token.feature) + numbers(token, (token.step ? 2 : 1) * (per_number_ + ln2));
       case Kind::Flag: return predicate + 2 * ln2 + feature(token.feature);
       case Kind::Compare: break;
     }
@@ -158,6 +158,7 @@ double description_length(const Outline& outline, const std::vector<Clause>& sit
   const Model& model = outline.model();
   Code code(switches, static_cast<double>(model.actions.size()), tuning);
   const auto target = [&](size_t site) { return model.rules[outline.rules_of(site)[0]].to; };
+  const auto source = [&](size_t site) { return model.rules[outline.rules_of(site)[0]].from; };
   // A mode shows in the same way whatever came before it, unless much speaks against that.
   std::vector<const Clause*> first(model.actions.size());
   std::vector<bool> apart(model.actions.size(), !modes);
@@ -168,14 +169,20 @@ double description_length(const Outline& outline, const std::vector<Clause>& sit
     if (*own != sites[site]) apart[target(site)] = true;
   }
   double nats = modes ? tuning.apart * static_cast<double>(std::ranges::count(apart, true)) : 0;
-  double present = 0;
+  std::vector<std::pair<size_t, const Clause*>> written;
   for (size_t site = 0; site < sites.size(); ++site) {
     if (is_constant(sites[site], false) || outline.rules_of(site).empty()) continue;
     if (!apart[target(site)] && first[target(site)] != &sites[site]) continue;
     nats += code.rule(sites[site], target(site));
+    // A rule under another with the same condition fires only by its softness, which misleads.
+    const auto shadows = [&](const std::pair<size_t, const Clause*>& earlier) {
+      return earlier.first == source(site) && *earlier.second == sites[site];
+    };
+    if (count_of(sites[site], Kind::Chance) == 0 && std::ranges::any_of(written, shadows))
+      nats += tuning.apart;
     // Saying which sites have a rule: dear while few have, and never free.
-    nats += std::log1p((static_cast<double>(sites.size()) - present - 1) / (present + 1));
-    present += 1;
+    written.emplace_back(source(site), &sites[site]);
+    nats += std::log(static_cast<double>(sites.size()) / static_cast<double>(written.size()));
   }
   return nats;
 }

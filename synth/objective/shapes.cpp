@@ -13,9 +13,9 @@ namespace {
 using Kind = Token::Kind;
 
 // A leaf's parameters. It is the sigmoid of steepness · (x - threshold), or of `if_missing`. An
-// infinite x has only its sign, so that it pulls on no number. A factor is steepness · x, with x
-// kept between its last two parameters.
-enum : size_t { Threshold, Steepness, IfMissing, Sign, per_leaf, Low = IfMissing, High = Sign };
+// infinite x has only its sign, so that it pulls on no number. A factor is steepness · u, where
+// u = gain · (x - threshold) is kept between low and high: a trend, or with a great gain a step.
+enum : size_t { Threshold, Steepness, IfMissing, Sign, Gain, per_leaf, Low = IfMissing, High = Sign };
 constexpr float certain = 30;
 
 // A tree is spelt with `x` for a leaf, `y` for a factor, `&`, `|` and `*`.
@@ -68,7 +68,8 @@ Truth build(Graph& graph, const std::string& tree) {
     };
     const Term x{&graph, graph.leaf(Op::Column, 2 + leaf)};
     if (letter == 'y') {
-      const Term kept = at_most((x < parameter(Low)).pick(parameter(Low), x), parameter(High));
+      const Term u = parameter(Gain) * (x(Op::IsMissing).pick(0.0, x) - parameter(Threshold));
+      const Term kept = at_most((u < parameter(Low)).pick(parameter(Low), u), parameter(High));
       stack.push_back({parameter(Steepness) * x(Op::IsMissing).pick(0.0, kept)});
       continue;
     }
@@ -162,7 +163,10 @@ void Shape::bind(const Clause& condition, Columns columns, size_t frames,
       numbers[Threshold] = standard(token.location);
       numbers[Steepness] = sign * scale.spread / token.width;
       if (token.kind == Kind::Factor)
-        numbers = {0, token.location, standard(scale.low), standard(scale.high)};
+        numbers = {0, token.location, standard(scale.low), standard(scale.high), 1};
+      // A value on the step itself is outside it, however the floats round.
+      if (const double at = standard(token.step.value_or(0)); token.step)
+        numbers = {at + sign * 3e-7 * std::fabs(at), token.location, 0, 1, sign * 1e20};
     }
     std::ranges::transform(numbers, parameters, [](double x) { return static_cast<float>(x); });
     arguments.columns[2 + leaf] = token.feature == nullptr ? zeros(frames) : columns[places_[leaf]];

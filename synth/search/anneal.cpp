@@ -89,8 +89,7 @@ void anneal(const SearchContext& context, Candidate& candidate, const std::vecto
     const Clause& condition = next.sites[site];
     return condition != candidate.sites[site] && is_well_formed(condition) &&
            condition.size() <= tuning.predicates && scorer.outline().allows(site, condition) &&
-           (settings.max_size == SIZE_MAX ||
-            scorer.outline().size_of(next.sites) <= settings.max_size);
+           scorer.outline().fits(next.sites);
   };
   const double start = candidate.score();
   Candidate best = candidate;

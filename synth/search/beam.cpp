@@ -63,10 +63,9 @@ class Beam {
       return false;
     hole_.fill(candidate_, condition, sites_);
     const Outline& outline = scorer_.outline();
-    const size_t most = context_.settings.max_size;
     return std::ranges::all_of(hole_.sites,
                                [&](size_t site) { return outline.allows(site, sites_[site]); }) &&
-           (most == SIZE_MAX || outline.size_of(sites_) <= most);
+           outline.fits(sites_);
   }
 
   void consider(Clause condition, const Mutant& parent, Mutations mutations) {
@@ -116,7 +115,7 @@ class Beam {
 
   // Among the base sketches, and the features that the candidate has, which are short to name
   // again.
-  std::vector<Hit> best_anywhere(const Screen& screen, bool trends) {
+  std::vector<Hit> best_anywhere(const Screen& screen) {
     if (!familiar_) {
       Features features;
       for (const Token& token : Hole().outside(candidate_)) {
@@ -133,36 +132,50 @@ class Beam {
     }
     std::vector<Hit> hits;
     for (const Shelf* shelf : {&panel_.sketches(), &std::as_const(*familiar_)}) {
-      for (const Hit& hit : best_of(trends ? screen.trends(*shelf) : screen.splits(*shelf),
-                                    shelf != &panel_.sketches()))
+      for (const Hit& hit : best_of(screen.hits(*shelf), shelf != &panel_.sketches()))
         hits.push_back(hit);
     }
     return hits;
   }
 
-  Token factor(const Hit& hit) {
+  // The values on either side of a split.
+  std::pair<double, double> neighbours(const Hit& hit) {
+    double below = -infinity;
+    double above = infinity;
+    const auto values = panel_.values(*hit.feature);
+    for (const uint32_t row : problem_.rows()) {
+      const double x = (*values)[row];
+      below = std::max(below, x <= hit.cut ? x : -infinity);
+      above = std::min(above, x > hit.cut ? x : infinity);
+    }
+    return {below, above};
+  }
+
+  // A trend, or a step at a round number that multiplies the rarer side.
+  Clause factors(const Hit& hit) {
     const Feature* feature = hit.feature;
-    return factor_token(feature, hit.cut * (feature->is_flag() ? 2e30 : feature->scale.spread),
-                        random_.next());
+    const double spread = feature->is_flag() ? 2e30 : feature->scale.spread;
+    Token token = factor_token(feature, hit.slope * spread, random_.next());
+    if (hit.slope != 0) return {token};
+    const auto [below, above] = neighbours(hit);
+    if (feature->is_flag() || !std::isfinite(above - below)) return {};
+    token.above = hit.above == (hit.share < 0.5);
+    token.location = std::log(std::clamp(hit.inside / std::max(hit.outside, 1e-9F), 1.0F, 20.0F)) *
+                     (token.above == hit.above ? 1 : -1);
+    const double slack = above - below > spread / 100 ? 0 : spread / 20;
+    token.step = roundest(token.above ? below : above, [&](double x) {
+      return token.above ? x >= below - slack && x < above + slack
+                         : x > below - slack && x <= above + slack;
+    });
+    return {token};
   }
 
   // The hit as a test with numbers of its own, with none, and with those of each like comparison.
   Clause tests(const Hit& hit) {
     Token own = test_token(hit.feature, hit.above, random_.next());
     if (own.kind == Kind::Flag) return {own};
-    std::swap(own.least, own.most);
-    double below = -infinity;
-    double above = infinity;
-    const auto values = panel_.values(*hit.feature);
-    for (const double x : *values) {
-      own.least = x < own.least && x > -infinity ? x : own.least;
-      own.most = x > own.most && x < infinity ? x : own.most;
-    }
-    for (const uint32_t row : problem_.rows()) {
-      const double x = (*values)[row];
-      below = std::max(below, x <= hit.cut ? x : -infinity);
-      above = std::min(above, x > hit.cut ? x : infinity);
-    }
+    std::tie(own.least, own.most) = finite_range(*panel_.values(*hit.feature));
+    const auto [below, above] = neighbours(hit);
     if (!(own.least < own.most)) return {};
     const double spread = hit.feature->scale.spread;
     const double gap = std::isfinite(above - below) ? above - below : 0;
@@ -190,19 +203,19 @@ class Beam {
     return all;
   }
 
-  Screen screen_at(const Clause& condition, size_t place) {
+  Screen screen_at(const Clause& condition, size_t place, bool of_rate = false) {
     return {scorer_, problem_,
             problem_.narrowed(part_at(condition, place),
                               replaced(condition, place, {constant_token(true)}),
                               replaced(condition, place, {constant_token(false)})),
-            random_};
+            of_rate, random_};
   }
 
   void try_at(const Mutant& parent, Clause condition, size_t place, const std::vector<Hit>& hits,
               Mutations mutations) {
     const bool is_factor = condition[place].kind == Kind::Factor;
     for (const Hit& hit : hits) {
-      for (const Token& predicate : is_factor ? Clause{factor(hit)} : tests(hit)) {
+      for (const Token& predicate : is_factor ? factors(hit) : tests(hit)) {
         condition[place] = predicate;
         consider(condition, parent, mutations);
       }
@@ -215,13 +228,13 @@ class Beam {
     Mutant blank;
     blank.lineage[Reset] = resets ? 1 : 0;
     context_.tally.tried[Reset] += blank.lineage[Reset];
-    const Screen screen(scorer_, problem_, problem_.weights(), random_);
+    const Screen screen(scorer_, problem_, problem_.weights(), false, random_);
     consider({constant_token(false)}, blank, resets ? Mutations{} : Mutations{RemovePredicate});
     consider({constant_token(true)}, blank, resets ? Mutations{} : Mutations{Reset});
     const Clause rate{chance(screen.rate())};
     consider(rate, blank, {AddPredicate});
     if (screen.ceiling() < 1) return;
-    for (const Hit& hit : best_anywhere(screen, false)) {
+    for (const Hit& hit : best_anywhere(screen)) {
       for (const Token& test : tests(hit)) {
         consider({test}, blank, {AddPredicate});
         if (hit.inside < 0.5) {
@@ -235,7 +248,7 @@ class Beam {
 
   void multiply(const Mutant& parent, const Clause& condition, size_t place) {
     const Clause longer = add_predicate(condition, place, Kind::Times, {Kind::Factor});
-    try_at(parent, longer, place + 1, best_anywhere(screen_at(condition, place), true),
+    try_at(parent, longer, place + 1, best_anywhere(screen_at(condition, place, true)),
            {AddPredicate});
   }
 
@@ -244,7 +257,7 @@ class Beam {
     Clause longer = add_predicate(parent.condition, place, connective, constant_token(both));
     const Screen screen = screen_at(longer, place + 1);
     if (screen.ceiling() < 1) return;
-    try_at(parent, longer, place + 1, best_anywhere(screen, false), {AddPredicate});
+    try_at(parent, longer, place + 1, best_anywhere(screen), {AddPredicate});
     longer[place + 1] = chance(both ? std::min(screen.rate(), 0.8) : screen.rate() / 2);
     if (count_of(longer, Kind::Chance) <= 2) consider(longer, parent, {AddPredicate});
   }
@@ -258,18 +271,18 @@ class Beam {
       Clause rest = remove_predicate(condition, place);
       size_t end = place - 1;
       while (end + 1 < rest.size() && rest[end + 1].kind == Kind::Factor) end += 2;
-      return screen_at(rest, end);
+      return screen_at(rest, end, true);
     }()
                                     : screen_at(condition, place);
     const auto try_shelf = [&](const Shelf& shelf, Mutations mutations) {
       try_at(parent, condition, place,
-             best_of(is_factor ? screen.trends(shelf) : screen.splits(shelf)), mutations);
+             best_of(screen.hits(shelf)), mutations);
     };
     if (context_.settings.mutations[ApplyFunction])
       try_shelf(*panel_.mutants(token.feature), {ApplyFunction});
     try_shelf(panel_.shelve(with_function_removed(context_.pool, token.feature)), {RemoveFunction});
     if (condition.size() > 1) {
-      try_at(parent, condition, place, best_anywhere(screen, is_factor),
+      try_at(parent, condition, place, best_anywhere(screen),
              {RemovePredicate, AddPredicate});
     }
   }
@@ -291,7 +304,7 @@ class Beam {
       if (ends_rate && token.kind == Kind::Times &&
           condition.size() > part_at(condition, place).size()) {
         try_at(parent, replaced(condition, place, {constant_token(true)}),
-               part_begin(condition, place), best_anywhere(screen_at(condition, place), false),
+               part_begin(condition, place), best_anywhere(screen_at(condition, place)),
                {RemovePredicate, AddPredicate});
       }
     }

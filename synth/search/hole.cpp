@@ -4,6 +4,14 @@
 
 namespace pilot {
 
+Hole Hole::copies(const Candidate& candidate, size_t site) {
+  Hole hole;
+  for (size_t other = 0; other < candidate.sites.size(); ++other) {
+    if (candidate.sites[other] == candidate.sites[site]) hole.sites.push_back(other);
+  }
+  return hole;
+}
+
 std::vector<Clause> Hole::contents(const Candidate& candidate) const {
   std::vector<Clause> all;
   for (const size_t site : sites) {

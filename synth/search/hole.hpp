@@ -10,6 +10,9 @@ struct Hole {
   std::vector<size_t> sites;
   std::optional<Token> comparison;
 
+  // The sites that have the same condition as this one.
+  static Hole copies(const Candidate& candidate, size_t site);
+
   bool holds(const Token& token) const {
     return comparison && token.tie == comparison->tie && token.feature == comparison->feature;
   }

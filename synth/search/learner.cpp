@@ -16,6 +16,8 @@
 namespace pilot {
 namespace {
 
+constexpr double one_standard_error = 0.5;  // as a loss of log-likelihood
+
 // Whether every step of the clock is within the factor by which `every` may be off.
 bool is_even(const Model& model, const Table& table, double step) {
   const Series& clock = table.columns[*model.clock];
@@ -90,7 +92,7 @@ Learner::Learner(const Program& sketch, const Table& table, const Settings& sett
   static const Table nothing;
   pool_ = std::make_unique<FeaturePool>(*lowering_, model.sites.empty() ? nothing : table, values_,
                                         settings.tuning);
-  outline_ = std::make_unique<Outline>(model, *pool_);
+  outline_ = std::make_unique<Outline>(model, *pool_, settings.max_size);
   candidate.priority.resize(model.actions.size());
   std::iota(candidate.priority.begin(), candidate.priority.end(), 0);
   for (size_t site = 0; site < model.sites.size(); ++site)
@@ -211,7 +213,7 @@ void Learner::polish() {
   std::set<Tie> done;
   for (Token token : Hole().outside(candidate)) {
     if (!done.insert(token.tie).second) continue;
-    const double least = candidate.fit - 0.5;
+    const double least = candidate.fit - one_standard_error;
     for (int step = 0; step < 3 && token.kind == Token::Kind::Compare; ++step) {
       Candidate sharper = candidate;
       token.width *= 0.8;
@@ -221,10 +223,11 @@ void Learner::polish() {
       candidate = std::move(sharper);
     }
   }
+  // A digit that the data cannot tell is not worth reading, so a number moves by as much.
   double reached = candidate.fit;
   round_numbers(candidate, style_, [&](Candidate& rounder) {
     last.score(rounder);
-    if (!(rounder.fit > reached - 3 * tuning.tolerance)) return false;
+    if (!(rounder.fit > reached - one_standard_error)) return false;
     reached = rounder.fit;
     return true;
   });

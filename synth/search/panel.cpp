@@ -60,7 +60,7 @@ Panel::Panel(Scorer& scorer, FeaturePool& pool, const Features& sketches,
 Shelf Panel::shelve(Features features, bool keep) {
   const size_t count = features.size();
   const size_t blocks = (count + kernel_lanes - 1) / kernel_lanes;
-  Shelf shelf{std::move(features), Series(count), std::vector<Pack>(blocks * rows())};
+  Shelf shelf{std::move(features), rows(), Series(count), std::vector<Pack>(blocks * rows())};
   parallel_for(blocks, [&](size_t block) {
     if (interrupted_()) return;
     for (size_t i = block * kernel_lanes; i < std::min(count, (block + 1) * kernel_lanes); ++i) {

@@ -24,6 +24,7 @@ struct Shelf {
   static constexpr float missing = -1e38F;
 
   Features features;
+  size_t rows = 0;
   std::vector<double> origins;  // taken from each feature's values, which keeps their digits
   std::vector<Pack> values;     // [block of features][row]
 

@@ -4,6 +4,7 @@
 #include <numbers>
 
 #include "lang/check/lowering.hpp"
+#include "lang/syntax/rates.hpp"
 #include "synth/random.hpp"
 
 namespace pilot {
@@ -28,9 +29,7 @@ class Reader {
       return joined((expr.text == "and") != denied ? Kind::And : Kind::Or, std::move(first),
                     condition(expr.args[1], denied));
     }
-    if (expr.is_call("hazard") && !denied) {
-      if (auto whole = rate(expr.args[0])) return *whole;
-    }
+    if (const auto whole = denied ? std::nullopt : rate(expr)) return *whole;
     return denied ? negated({predicate(expr)}) : Clause{predicate(expr)};
   }
 
@@ -83,13 +82,9 @@ class Reader {
     Token token =
         test_token(feature, expr.text.starts_with('>') == (side == 0), tie, threshold, width);
     token.balanced = balanced && feature->is_difference();
-    token.least = token.most = threshold;
-    const auto values = pool_.values().whole(*feature);
-    for (const double x : *values) {
-      if (!std::isfinite(x)) continue;
-      token.least = std::min(token.least, x);
-      token.most = std::max(token.most, x);
-    }
+    const auto [least, most] = finite_range(*pool_.values().whole(*feature));
+    token.least = std::min(least, threshold);
+    token.most = std::max(most, threshold);
     return token;
   }
 
@@ -111,46 +106,55 @@ class Reader {
   }
 
   // A number times factors, in the form that the search writes; none for any other.
-  std::optional<Clause> rate(const Expr& expr) {
-    if (first_hole(expr) != nullptr) return std::nullopt;
-    if (const auto base = literal_value(expr)) {
-      const Unit unit = lowering_.unit(expr.unit);
-      if (!(*base > 0) || !(unit.dimensionless() || step_)) return std::nullopt;
-      const double frames =
-          unit.dimensionless() ? unit.in({}) : unit.in(*Unit::try_parse("1/s")) * *step_;
-      return Clause{
-          {.kind = Kind::Chance, .tie = tie_at(expr), .location = std::log(*base * frames)}};
+  std::optional<Clause> rate(const Expr& hazard) {
+    const std::vector<Factor> factors = factors_of(lowering_.model.program, hazard);
+    if (factors.empty() || factors[0].kind != Factor::Kind::Base || first_hole(hazard) != nullptr)
+      return std::nullopt;
+    const Expr& base = *factors[0].number;
+    const Unit unit = lowering_.unit(base.unit);
+    if (!(literal_value(base) > 0) || !(unit.dimensionless() || step_)) return std::nullopt;
+    const double frames =
+        unit.dimensionless() ? unit.in({}) : unit.in(*Unit::try_parse("1/s")) * *step_;
+    Clause whole{{.kind = Kind::Chance,
+                  .tie = tie_at(base),
+                  .location = std::log(*literal_value(base) * frames)}};
+    for (const Factor& factor : std::span(factors).subspan(1)) {
+      if (factor.of == nullptr) return std::nullopt;
+      std::optional<Token> token = factor.kind == Factor::Kind::Times
+                                       ? multiplier(factor)
+                                       : trend(factor, whole[0].location);
+      if (!token) return std::nullopt;
+      token->tie = tie_at(*factor.number);
+      whole.insert(whole.end(), {*token, {Kind::Times}});
     }
-    auto whole = expr.is_call("*") ? rate(expr.args[0]) : std::nullopt;
-    if (!whole || !add_factor(expr.args[1], *whole)) return std::nullopt;
     return whole;
   }
 
-  bool add_factor(const Expr& factor, Clause& whole) {
-    const Feature* feature = nullptr;
-    double slope = 0;
-    if (factor.is_call("times") && literal_value(factor.args[0]) > 0) {
-      feature = pool_.adopt(factor.args[1]);
-      slope = std::log(*literal_value(factor.args[0]));
-    } else if (factor.is_call("doubling") || factor.is_call("halving")) {
-      const Expr* x = factor.args.data();
-      const bool shifted =
-          (x->is_call("-") || x->is_call("+")) && x->args.size() == 2 && is_number(x->args[1]);
-      const Expr& clamped = shifted ? x->args[0] : *x;
-      const Expr& measured = clamped.is_call("clamp") ? clamped.args[0] : clamped;
-      feature = pool_.adopt(measured);
-      const auto step = amount(factor.args[1], measured, *feature);
-      if (!step || feature->scale.spread == 0) return false;
-      const double per_unit = (factor.text == "doubling" ? 1 : -1) * std::numbers::ln2 / *step;
-      const double reference = shifted ? *amount(x->args[1], measured, *feature) : 0;
-      whole[0].location +=
-          per_unit * (feature->scale.centre + (x->text == "+" ? reference : -reference));
-      slope = per_unit * feature->scale.spread;
-    } else {
-      return false;
-    }
-    whole.insert(whole.end(), {factor_token(feature, slope, tie_at(factor)), {Kind::Times}});
-    return true;
+  std::optional<Token> multiplier(const Factor& factor) {
+    if (!(literal_value(*factor.number) > 0)) return std::nullopt;
+    const Expr& test = *factor.of;
+    const auto step = test.is_call(">") || test.is_call("<") ? comparison(test) : std::nullopt;
+    Token token = factor_token(step ? step->feature : pool_.adopt(test),
+                               std::log(*literal_value(*factor.number)), 0);
+    if (step) std::tie(token.step, token.above) = std::pair(step->location, step->above);
+    return token;
+  }
+
+  // The search's factors are 1 at the feature's centre, and the base makes up the difference.
+  std::optional<Token> trend(const Factor& factor, double& log_base) {
+    const Expr& x = *factor.of;
+    const bool shifted =
+        (x.is_call("-") || x.is_call("+")) && x.args.size() == 2 && is_number(x.args[1]);
+    const Expr& clamped = shifted ? x.args[0] : x;
+    const Expr& measured = clamped.is_call("clamp") ? clamped.args[0] : clamped;
+    const Feature* feature = pool_.adopt(measured);
+    const auto step = amount(*factor.number, measured, *feature);
+    if (!step || feature->scale.spread == 0) return std::nullopt;
+    const double per_unit =
+        (factor.kind == Factor::Kind::Doubling ? 1 : -1) * std::numbers::ln2 / *step;
+    const double reference = shifted ? *amount(x.args[1], measured, *feature) : 0;
+    log_base += per_unit * (feature->scale.centre + (x.text == "+" ? reference : -reference));
+    return factor_token(feature, per_unit * feature->scale.spread, 0);
   }
 
   Lowering& lowering_;

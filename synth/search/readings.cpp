@@ -28,15 +28,21 @@ bool prefers_modes(Learner& learner, const Candidate& rival, double first_fit, S
   const Tuning& tuning = strict.tuning();
   Candidate refitted = learner.candidate;
   strict.fit_all(refitted, effort);
-  const double before = kappa(learner.candidate);
-  const double lead = std::max(kappa(rival), kappa(refitted)) - before;
+  // By the rule of succession, some new switches will fall beyond the thresholds that few have
+  // placed. Each costs a policy of switches the whole run that follows, while modes recover.
+  const double switches = strict.switches();
+  const double before =
+      kappa(learner.candidate) * switches / (switches + static_cast<double>(learner.size()) + 1e-9);
+  const double after = std::max(kappa(rival), kappa(refitted));
+  const double lead = after - before;
+  const double luck = tuning.kappa_margin * std::sqrt((1 - after * after) / strict.runs());
   // Modes give up the timing of switches. More is known of it the more runs there are, and rules
   // that explain nearly all of it have found the cause.
   const double explained = 1 - learner.candidate.fit / std::min(first_fit, -1.0);
   const double needed = std::max(
       (1 - before) * std::min(strict.runs() / tuning.timed_runs, 1.0) / 3, std::pow(explained, 3));
-  return lead > needed && (lead > tuning.kappa_margin / std::sqrt(strict.runs()) ||
-                           refutes_switches(learner, rival, tuning, effort));
+  if (getenv("PR")) fprintf(stderr, "sw %.0f size %zu runs %.1f before %.3f after %.3f luck %.3f expl %.2f needed %.3f\n", switches, learner.size(), strict.runs(), before, after, luck, explained, needed);
+  return lead > needed && (lead > luck || refutes_switches(learner, rival, tuning, effort));
 }
 
 }  // namespace pilot

@@ -9,11 +9,24 @@
 #include "runtime/eval/parallel.hpp"
 
 namespace pilot {
-namespace {
 
 constexpr size_t cuts = Screen::cuts;
+
+// Sixteen features, split at each cut with the missing frames below it, and again with them above.
+struct Splits {
+  std::array<Pack, 2 * cuts> fired;
+  std::array<Pack, 2 * cuts> passed;
+  std::array<Pack, 2 * cuts> fits;
+  std::array<Pack, cuts + 1> thresholds;
+  Pack scatter;
+  bool has_missing = false;
+};
+
+namespace {
+
 constexpr size_t lanes = kernel_lanes;
 constexpr double whole_share = 0xFFFF;
+constexpr float trials = 20;  // for each firing that a rate expects
 
 using Reals = Pack::Lanes;
 using Ints = int __attribute__((vector_size(sizeof(Reals))));
@@ -50,16 +63,6 @@ Reals pick(Ints mask, Reals yes, Reals no) {
 Reals all(float value) { return Reals{} + value; }
 Reals magnitude(Reals x) { return reinterpret_cast<Reals>(reinterpret_cast<Ints>(x) & 0x7FFFFFFF); }
 Ints is_missing(Reals x) { return below(x, all(Shelf::missing / 2)); }
-
-// Sixteen features, split at each cut with the missing frames below it, and again with them above.
-struct Splits {
-  std::array<Pack, 2 * cuts> fired;
-  std::array<Pack, 2 * cuts> passed;
-  std::array<Pack, 2 * cuts> fits;
-  std::array<Pack, cuts + 1> thresholds;
-  Pack scatter;
-  bool has_missing = false;
-};
 
 FOR_EACH_WIDTH void count_above(const Pack* block, const Screen::Rows& rows, float fired_unit,
                                 float passed_unit, Splits& out) {
@@ -137,24 +140,15 @@ FOR_EACH_WIDTH void add_moments(const Pack* block, const Screen::Rows& rows, Mom
   out = {scale, score, first, second};
 }
 
-// Calls `use(values, first feature, count)` on each block, a few in each piece of work.
-template <class Use>
-void each_block(const Shelf& shelf, Use use) {
-  constexpr size_t at_once = 16;
-  const size_t count = shelf.features.size();
-  const size_t blocks = (count + lanes - 1) / lanes;
-  parallel_for((blocks + at_once - 1) / at_once, [&](size_t piece) {
-    const FlushTiny flush;
-    for (size_t b = piece * at_once; b < std::min(blocks, (piece + 1) * at_once); ++b)
-      use(&shelf.values[b * shelf.size() / blocks], b * lanes, std::min(lanes, count - b * lanes));
-  });
-}
-
 }  // namespace
 
-Screen::Screen(Scorer& scorer, const Problem& problem, const Weights& weights, Random& random)
-    : scorer_(scorer), judge_(scorer.kernels().get("judge", judging)) {
+Screen::Screen(Scorer& scorer, const Problem& problem, Weights weights, bool of_rate, Random& random)
+    : scorer_(scorer), of_rate_(of_rate), judge_(scorer.kernels().get("judge", judging)) {
   const size_t count = problem.rows().size();
+  // A factor is judged by the firings against those that the rate expects. Among many more trials
+  // than firings, the same binomial split is Poisson's.
+  for (size_t i = 0; i < count && of_rate; ++i)
+    weights.passed[i] = trials * (weights.fired[i] + weights.passed[i]) * weights.p[i];
   const auto fired =
       static_cast<float>(1e-9 + std::reduce(weights.fired.begin(), weights.fired.end()));
   const auto passed =
@@ -171,15 +165,16 @@ Screen::Screen(Scorer& scorer, const Problem& problem, const Weights& weights, R
     const float yes = drawn.inflation[k] * weights.fired[i];
     const float no = drawn.inflation[k] * weights.passed[i];
     rows_.places.push_back(problem.rows()[i]);
-    rows_.residuals.push_back(yes - (yes + no) * weights.p[i]);
-    rows_.variances.push_back((yes + no) * weights.p[i] * (1 - weights.p[i]));
+    rows_.residuals.push_back(yes - no / trials);
+    rows_.variances.push_back(no / trials * (1 - weights.p[i]));
     reached[0].push_back(all_fired_ += yes);
     reached[1].push_back(all_passed_ += no);
     ceiling_ += fit_of(yes, no);
   }
-  ceiling_ -= fit_of(all_fired_, all_passed_);
+  unsplit_ = static_cast<float>(fit_of(all_fired_, all_passed_));
+  ceiling_ -= unsplit_;
   scorer.work += 30 * count;
-  if (fit_of(all_fired_, all_passed_) == 0) {
+  if (unsplit_ == 0) {
     rows_ = {};
     return;
   }
@@ -197,63 +192,71 @@ Screen::Screen(Scorer& scorer, const Problem& problem, const Weights& weights, R
   }
 }
 
-std::vector<Hit> Screen::splits(const Shelf& shelf) const {
+Hit Screen::split(const Splits& found, size_t lane) const {
+  size_t best = 0;
+  for (size_t c = 1; c < (found.has_missing && !of_rate_ ? 2 * cuts : cuts); ++c)
+    best = found.fits[c].lanes[lane] > found.fits[best].lanes[lane] ? c : best;
+  const auto fired = static_cast<float>(all_fired_);
+  const auto passed = static_cast<float>(all_passed_);
+  const float yes = found.fired[best].lanes[lane];
+  const float no = found.passed[best].lanes[lane];
+  const bool above = yes * passed > no * fired;
+  const float high = yes / (yes + no + 1e-9F);
+  const float low = (fired - yes) / (fired - yes + passed - no + 1e-9F);
+  const bool has_missing =
+      found.has_missing && (found.fired[0].lanes[lane] != found.fired[cuts].lanes[lane] ||
+                            found.passed[0].lanes[lane] != found.passed[cuts].lanes[lane]);
+  return {.gain = found.fits[best].lanes[lane] - unsplit_,
+          .cut = found.thresholds[best % cuts].lanes[lane],
+          .scatter = found.scatter.lanes[lane],
+          .above = above,
+          .when_missing = has_missing && above == (best >= cuts),
+          .inside = above ? high : low,
+          .outside = above ? low : high,
+          .share = above ? no / passed : 1 - no / passed};
+}
+
+std::vector<Hit> Screen::hits(const Shelf& shelf) const {
   if (rows_.places.empty()) return {};
   std::vector<Hit> hits(shelf.features.size());
   const std::array totals{static_cast<float>(all_fired_), static_cast<float>(all_passed_)};
-  const auto unsplit = static_cast<float>(fit_of(all_fired_, all_passed_));
-  each_block(shelf, [&](const Pack* block, size_t first, size_t count) {
+  const float residual = std::reduce(rows_.residuals.begin(), rows_.residuals.end());
+  const float variance = std::reduce(rows_.variances.begin(), rows_.variances.end()) + 1e-9F;
+  // A step has a threshold to describe, which a trend has not.
+  const auto step_length = static_cast<float>(std::log1p(all_fired_) / 2);
+  const auto screen_block = [&](size_t first) {
+    const Pack* block = &shelf.values[first / lanes * shelf.rows];
     Splits found;
     count_above(block, rows_, static_cast<float>(all_fired_ / whole_share),
                 static_cast<float>(all_passed_ / whole_share), found);
-    const size_t options = found.has_missing ? 2 * cuts : cuts;
     const auto floats = [](auto& packs) { return reinterpret_cast<float*>(packs.data()); };
     const std::array arrays{floats(found.fired), floats(found.passed), floats(found.fits)};
-    judge_({arrays.data(), totals.data(), options * lanes, nullptr, &arrays[2]});
-    for (size_t l = 0; l < count; ++l) {
-      size_t best = 0;
-      for (size_t c = 1; c < options; ++c)
-        best = found.fits[c].lanes[l] > found.fits[best].lanes[l] ? c : best;
-      const float yes = found.fired[best].lanes[l];
-      const float no = found.passed[best].lanes[l];
-      const bool above = yes * totals[1] > no * totals[0];
-      const float high = yes / (yes + no + 1e-9F);
-      const float low = (totals[0] - yes) / (totals[0] - yes + totals[1] - no + 1e-9F);
-      const bool has_missing =
-          found.has_missing && (found.fired[0].lanes[l] != found.fired[cuts].lanes[l] ||
-                                found.passed[0].lanes[l] != found.passed[cuts].lanes[l]);
-      hits[first + l] = {shelf.features[first + l],
-                         found.fits[best].lanes[l] - unsplit,
-                         shelf.origins[first + l] + found.thresholds[best % cuts].lanes[l],
-                         found.scatter.lanes[l],
-                         above,
-                         has_missing && above == (best >= cuts),
-                         above ? high : low,
-                         above ? low : high};
-    }
-  });
-  scorer_.work += hits.size() * (rows_.places.size() / 4 + 60);
-  return hits;
-}
-
-std::vector<Hit> Screen::trends(const Shelf& shelf) const {
-  if (rows_.places.empty()) return {};
-  std::vector<Hit> hits(shelf.features.size());
-  const float residual = std::reduce(rows_.residuals.begin(), rows_.residuals.end());
-  const float variance = std::reduce(rows_.variances.begin(), rows_.variances.end()) + 1e-9F;
-  each_block(shelf, [&](const Pack* block, size_t first, size_t count) {
+    judge_({arrays.data(), totals.data(), (found.has_missing ? 2 : 1) * cuts * lanes, nullptr,
+            &arrays[2]});
     Moments m;
-    add_moments(block, rows_, m);
-    for (size_t l = 0; l < count; ++l) {
+    if (of_rate_) add_moments(block, rows_, m);
+    for (size_t l = 0; l < std::min(lanes, hits.size() - first); ++l) {
+      Hit& hit = hits[first + l] = split(found, l);
+      hit.feature = shelf.features[first + l];
+      hit.cut += shelf.origins[first + l];
+      if (!of_rate_) continue;
       const float mean = m.first.lanes[l] / variance;
       const float score = m.score.lanes[l] - residual * mean;
       const float slope =
           score / (std::max(m.second.lanes[l] - m.first.lanes[l] * mean, 0.0F) + 0.05F);
-      hits[first + l] = {shelf.features[first + l], score * slope / 2,
-                         std::clamp(slope, -4.0F, 4.0F) * m.scale.lanes[l]};
+      hit.gain -= step_length;
+      if (score * slope / 2 < hit.gain && hit.feature->has_steps()) continue;
+      hit.gain = score * slope / 2;
+      hit.slope = std::clamp(slope, -4.0F, 4.0F) * m.scale.lanes[l];
     }
+  };
+  constexpr size_t at_once = 16 * lanes;
+  parallel_for((hits.size() + at_once - 1) / at_once, [&](size_t piece) {
+    const FlushTiny flush;
+    for (size_t i = piece * at_once; i < std::min(hits.size(), (piece + 1) * at_once); i += lanes)
+      screen_block(i);
   });
-  scorer_.work += hits.size() * (rows_.places.size() / 8 + 30);
+  scorer_.work += hits.size() * (rows_.places.size() / 8 + 30) * (of_rate_ ? 3 : 2);
   return hits;
 }
 

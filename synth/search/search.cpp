@@ -32,14 +32,15 @@ Search::Search(SearchContext context, Features sketches,
     : context_(context),
       scorer_(context.scorer),
       tuning_(scorer_.tuning()),
-      model_(scorer_.outline().model()),
+      outline_(scorer_.outline()),
+      model_(outline_.model()),
       sketches_(std::move(sketches)),
       on_round_(std::move(on_round)),
       random_(mix(context.settings.seed, context.tally.candidates)),
       targets_(model_.actions.size()) {
   const LabelCounts labels(model_, scorer_.values().table());
   for (size_t site = 0; site < model_.sites.size(); ++site) {
-    const std::vector<size_t>& rules = scorer_.outline().rules_of(site);
+    const std::vector<size_t>& rules = outline_.rules_of(site);
     const bool occurs = std::ranges::any_of(rules, [&](size_t rule) {
       return labels.may_switch(model_.rules[rule].from, model_.rules[rule].to);
     });
@@ -53,24 +54,19 @@ Search::Search(SearchContext context, Features sketches,
 }
 
 const Rule& Search::rule_of(size_t site) const {
-  return model_.rules[scorer_.outline().rules_of(site)[0]];
+  return model_.rules[outline_.rules_of(site)[0]];
 }
 
 Search::Sites Search::sites_where(const std::function<bool(size_t)>& test) const {
   Sites sites;
   for (size_t site = 0; site < model_.sites.size(); ++site) {
-    if (!scorer_.outline().rules_of(site).empty() && test(site)) sites.push_back(site);
+    if (!outline_.rules_of(site).empty() && test(site)) sites.push_back(site);
   }
   return sites;
 }
 
 bool Search::is_active(const Candidate& candidate, size_t site) const {
   return !is_constant(candidate.sites[site], false) || std::ranges::binary_search(open_, site);
-}
-
-bool Search::fits_size(const Candidate& candidate) const {
-  const size_t most = context_.settings.max_size;
-  return most == SIZE_MAX || scorer_.outline().size_of(candidate.sites) <= most;
 }
 
 Effort Search::effort() const {
@@ -104,11 +100,12 @@ std::vector<Hole> Search::holes(const Candidate& candidate, const Sites& sites, 
     if (by_target && siblings.size() > 1 && has(siblings, site)) add({siblings});
   }
   for (const size_t site : order) {
-    const Clause& condition = candidate.sites[site];
-    if (!is_constant(condition, false)) {
-      add({sites_where([&](size_t other) {
-        return candidate.sites[other] == condition && rule_of(other).to == rule_of(site).to;
-      })});
+    if (!is_constant(candidate.sites[site], false)) {
+      Hole copies = Hole::copies(candidate, site);
+      std::erase_if(copies.sites, [&](size_t other) {
+        return outline_.rules_of(other).empty() || rule_of(other).to != rule_of(site).to;
+      });
+      add(std::move(copies));
     }
     if (is_active(candidate, site)) add({{site}});
   }
@@ -157,7 +154,7 @@ bool Search::improve(Candidate& candidate, const Hole& hole, const Brief& brief,
     scorer_.fit(rivals[i], is_free, effort());
     auto wider = by_analogy(context_, *panel_, rivals[i], candidate.sites[hole.sites[0]],
                             rivals[i].sites[hole.sites[0]], salt);
-    if (!wider || !fits_size(*wider)) return;
+    if (!wider || !outline_.fits(wider->sites)) return;
     scorer_.fit_all(*wider, effort());
     if (wider->score() > rivals[i].score()) rivals[i] = std::move(*wider);
   });
@@ -177,12 +174,11 @@ bool Search::improve(Candidate& candidate, const Hole& hole, const Brief& brief,
 void Search::drop_idle_chances(Candidate& candidate, const Sites& sites) const {
   for (const size_t site : context_.settings.mutations[RemovePredicate] ? sites : Sites()) {
     if (count_of(candidate.sites[site], Token::Kind::Chance) == 0) continue;
-    const Hole hole{
-        sites_where([&](size_t other) { return candidate.sites[other] == candidate.sites[site]; })};
+    const Hole hole = Hole::copies(candidate, site);
     for (size_t place = 0; place < candidate.sites[site].size() && hole.sites[0] == site; ++place) {
       if (candidate.sites[site][place].kind != Token::Kind::Chance) continue;
       const Clause shorter = remove_predicate(candidate.sites[site], place);
-      if (!is_well_formed(shorter) || !scorer_.outline().allows(site, shorter)) continue;
+      if (!is_well_formed(shorter) || !outline_.allows(site, shorter)) continue;
       Candidate rival = candidate;
       hole.fill(candidate, shorter, rival.sites);
       scorer_.score(rival);
@@ -251,7 +247,7 @@ void Search::reset(Candidate& candidate, const Sites& sites, double rate, Random
     const Clause plain{shares             ? chance_token(rate, mix(salt, target))
                        : has(open_, site) ? chance_token(rate, random.next())
                                           : constant_token(false)};
-    if (!scorer_.outline().allows(site, plain) || plain == candidate.sites[site]) continue;
+    if (!outline_.allows(site, plain) || plain == candidate.sites[site]) continue;
     candidate.sites[site] = plain;
     ++context_.tally.tried[Reset];
   }
@@ -314,7 +310,7 @@ void Search::cross(Candidate& best, const Candidate& other) const {
     Candidate child = best;
     const Clause fixed = hole.outside(best);
     for (const size_t site : hole.sites) copy_numbers(fixed, child.sites[site] = other.sites[site]);
-    if (!fits_size(child)) continue;
+    if (!outline_.fits(child.sites)) continue;
     scorer_.fit(child, all_but(fixed), effort());
     if (child.score() > best.score() + effort().tolerance) best = std::move(child);
   }
@@ -352,7 +348,7 @@ bool Search::explore(Candidate& best, double work) {
     Trial& trial = trials[(done + i) % trials_at_once];
     if (!trial.wanted) return;
     const double before = best.score();
-    if (trial.candidate.score() > before && fits_size(trial.candidate))
+    if (trial.candidate.score() > before && outline_.fits(trial.candidate.sites))
       std::swap(best, trial.candidate);
     if (settings.crossover) cross(best, trial.candidate);
     for (const Token& token : Hole().outside(trial.candidate)) {
@@ -364,7 +360,7 @@ bool Search::explore(Candidate& best, double work) {
     }
     idle = best.score() > before + 10 * effort().tolerance ? 0 : idle + 1;
     settings.progress(
-        {"searching", context_.tally.candidates, scorer_.outline().size_of(best.sites)});
+        {"searching", context_.tally.candidates, outline_.size_of(best.sites)});
     trial = {best, others, goes_on()};
   };
 
@@ -392,10 +388,7 @@ std::optional<Candidate> pruned(Scorer& scorer, const Candidate& candidate) {
   for (size_t site = 0; site < candidate.sites.size(); ++site) {
     const Clause& condition = candidate.sites[site];
     if (size_of(condition) == 0) continue;
-    Hole hole;
-    for (size_t other = 0; other < candidate.sites.size(); ++other) {
-      if (candidate.sites[other] == condition) hole.sites.push_back(other);
-    }
+    const Hole hole = Hole::copies(candidate, site);
     for (size_t place = 0; place < condition.size() && hole.sites[0] == site; ++place) {
       if (!condition[place].is_test()) continue;
       std::vector<Clause> options{remove_predicate(condition, place)};

@@ -31,8 +31,6 @@ class Search {
   Sites sites_where(const std::function<bool(size_t)>& test) const;
   // Whether it has a rule, or the data may hold its switch.
   bool is_active(const Candidate& candidate, size_t site) const;
-  // Rules that were one line count again when they come to differ.
-  bool fits_size(const Candidate& candidate) const;
   Effort effort() const;
   void draw_panel(const Candidate& candidate);
   std::vector<Hole> holes(const Candidate& candidate, const Sites& sites, bool by_target,
@@ -48,6 +46,7 @@ class Search {
   SearchContext context_;
   Scorer& scorer_;
   const Tuning& tuning_;
+  const Outline& outline_;
   const Model& model_;
   Features sketches_;
   std::function<void(const Candidate&)> on_round_;

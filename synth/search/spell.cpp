@@ -27,7 +27,7 @@ Shown shown(const Clause& condition, size_t place, const Style& style) {
   const Token& token = condition[place];
   const double x = token.location;
   if (token.kind == Kind::Compare) return {x, token.feature->type().unit.text(), std::identity()};
-  if (token.kind == Kind::Factor && token.feature->is_flag())
+  if (token.kind == Kind::Factor && (token.step || token.feature->is_flag()))
     return {std::exp(x), "", [](double times) { return std::log(times); }};
   if (token.kind == Kind::Factor) {
     const double size = std::copysign(ln2 * token.feature->scale.spread, x);
@@ -118,6 +118,10 @@ Names name_features(const Model& model, const Candidate& candidate, Answers& ans
 
 Expr spelt_factor(const Token& token, const Expr& feature, Expr size) {
   if (token.feature->is_flag()) return call_expr("times", {std::move(size), feature});
+  if (token.step) {
+    const Expr at = number_expr(*token.step, token.feature->type().unit.text());
+    return call_expr("times", {std::move(size), call_expr(token.above ? ">" : "<", {feature, at})});
+  }
   const Summary& scale = token.feature->scale;
   const auto number = [&](double x) {
     return number_expr(x, token.feature->converted ? size.unit.text : "");
