@@ -47,7 +47,6 @@ struct Settings {
   // For measuring what each part earns.
   Tuning tuning;
   std::array<bool, 6> mutations{true, true, true, true, true, true};
-  bool crossover = true;
   bool cache_kernels = true;
   Compiler compiler = jit_compiler();
 };

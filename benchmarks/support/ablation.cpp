@@ -56,6 +56,7 @@ const std::map<std::string, Number> numbers{
     {"apart", &Tuning::apart},
     {"significance", &Tuning::significance},
     {"reading_cost", &Tuning::reading_cost},
+    {"handful", &Tuning::handful},
     {"sharpness", &Tuning::sharpness},
     {"final_sharpness", &Tuning::final_sharpness},
     {"unseen_switches", &Tuning::unseen_switches},
@@ -90,8 +91,6 @@ bool change(Settings& settings, const std::string& word) {
     settings.mutations[static_cast<size_t>(mutation - mutation_names.begin())] = false;
   } else if (word == "modes" || word == "switches") {
     settings.modes = word == "modes";
-  } else if (word == "crossover") {
-    settings.crossover = false;
   } else if (word == "cache") {
     settings.cache_kernels = false;
   } else if (word == "jit") {

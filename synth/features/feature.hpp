@@ -38,6 +38,7 @@ struct Recipe {
   size_t first_argument = 0;
   bool pointwise = false;  // it reads only its arguments, and only on the present frame
   bool converts = false;   // to the type's unit, from an odd one
+  bool reads_dwell = false;
 };
 
 // Immutable and unique, so features are compared by address and ordered by `hash`.
@@ -62,8 +63,9 @@ struct Feature {
 
   const FeatureType& type() const { return *recipe->type; }
   bool is_flag() const { return type().flag; }
-  // Whether a rate may step at one of its values.
-  bool has_steps() const { return !is_flag(); }
+  // The logarithm of an age, which serves only as a power in a rate.
+  bool is_power() const { return reads_dwell() && given.is_call("log"); }
+  bool reads_dwell() const { return recipe->reads_dwell; }
   bool is_difference() const { return function != nullptr && function->name == "-"; }
   Expr expr() const;
 };

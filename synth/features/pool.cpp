@@ -89,10 +89,10 @@ NodeId root_of(const Value& value) {
 }  // namespace
 
 FeaturePool::FeaturePool(Lowering& lowering, const Table& table, std::vector<double> parameters,
-                         const Tuning& tuning)
+                         const Tuning& tuning, MedianAges ages)
     : lowering_(lowering),
       tuning_(tuning),
-      values_(table, std::move(parameters)),
+      values_(table, std::move(parameters), std::move(ages)),
       probe_(values_, spread_over(table.frames(), tuning.screened_rows())) {
   add_given_features();
   const std::vector<std::string>& names = lowering.model.functions;
@@ -120,6 +120,7 @@ void FeaturePool::add_given_features() {
   };
   for (const Expr& expr : std::vector(lowering_.model.features)) {
     if (add(expr)) add(call_expr("missing", {expr}));
+    if (expr.is_call("dwell") && table.frames() > 0) add(call_expr("log", {expr}));
   }
   for (Feature& feature : features_)
     feature.length = feature.own_length = name_length(given_.size());
@@ -206,6 +207,7 @@ const Recipe* FeaturePool::add_recipe(const Value& value, bool applied) {
   for (NodeId id = 0; id < recipe.formula.graph.size(); ++id) {
     const Node& node = recipe.formula.graph[id];
     const bool argument = node.op == Op::Column && node.index() >= recipe.first_argument;
+    recipe.reads_dwell = recipe.reads_dwell || node.op == Op::Dwell;
     recipe.pointwise =
         recipe.pointwise && (argument || node.op == Op::Const || is_pointwise(node.op));
   }
@@ -248,6 +250,11 @@ const Summary& FeaturePool::measure(const Feature& feature) {
     if (scale.spread == 0) scale = summarize(*values_.whole(feature));
     for (double* number : {&scale.centre, &scale.low, &scale.high})
       *number = round_within(*number, scale.spread / 4);
+    // An age has a cap of its own, so a rate needs no clamp on it.
+    if (feature.is_power() || (feature.reads_dwell() && feature.given.is_call("dwell")))
+      std::tie(scale.low, scale.high) = std::pair(-infinity, infinity);
+    if (const double age = std::exp(scale.centre); feature.is_power())
+      scale.centre = std::log(round_within(age, age / 3));
   });
   return feature.scale;
 }
@@ -281,7 +288,7 @@ const Feature* FeaturePool::adopt(const Expr& expr) {
       if (part.kind <= Value::Kind::Condition && !part.bare)
         arguments.push_back(adopt(expr.args[i]));
     }
-    if (arguments.size() != count) continue;
+    if (arguments.size() != count || std::ranges::any_of(arguments, &Feature::reads_dwell)) continue;
     const Feature* feature =
         function.is_extreme() ? chain(function, arguments) : make(function, arguments);
     if (feature == nullptr) continue;
@@ -293,20 +300,22 @@ const Feature* FeaturePool::adopt(const Expr& expr) {
 
 const Feature* FeaturePool::adopt(Truth truth) { return add_given(condition_value(truth), {}); }
 
-// People seldom go by a product, or by a quotient of two columns that have no units. A quotient has
-// no meaning near a pole.
+// People seldom go by a product, and a quotient has no meaning near a pole. Nor do they join unlike
+// things, which columns with no units are unless their ranges are much the same.
 bool FeaturePool::has_odd_arguments(const Function& function, const Features& arguments) {
-  if (function.name != "/") return function.name == "*";
-  const Summary& divisor = measure(*arguments[1]);
+  if (function.name == "*") return true;
+  if (function.name == "/" && measure(*arguments[1]).low < 0 && arguments[1]->scale.high > 0)
+    return true;
   const auto column = [](const Feature* feature) {
     while (!feature->arguments.empty()) feature = feature->arguments[0];
     return feature;
   };
-  const Feature* first = column(arguments[0]);
-  const Feature* second = column(arguments[1]);
-  return (divisor.low < 0 && divisor.high > 0) ||
-         (first != second && first->type().unit.text().empty() &&
-          second->type().unit.text().empty());
+  if (arguments.size() != 2) return false;
+  const Feature& a = *column(arguments[0]);
+  const Feature& b = *column(arguments[1]);
+  const double shared = std::min(a.scale.high, b.scale.high) - std::max(a.scale.low, b.scale.low);
+  const double whole = std::max(a.scale.high, b.scale.high) - std::min(a.scale.low, b.scale.low);
+  return a.type().unit.text().empty() && b.type().unit.text().empty() && shared < whole / 4;
 }
 
 const Feature* FeaturePool::make(const Function& function, Features arguments) {
@@ -359,12 +368,16 @@ bool FeaturePool::is_mostly_below(const Feature& a, const Feature& b) {
 }
 
 const Feature* FeaturePool::apply(const Function& function, Features arguments) {
-  if (std::ranges::count(arguments, nullptr) > 0) return nullptr;
+  if (std::ranges::any_of(arguments, [](const Feature* f) { return !f || f->reads_dwell(); }))
+    return nullptr;
   // A value beside its own magnitude only says in a roundabout way what a threshold says.
   if (std::ranges::any_of(arguments, [&](const Feature* f) {
         return f->function != nullptr && f->function->name == "abs" &&
                std::ranges::count(arguments, f->arguments[0]) > 0;
       }))
+    return nullptr;
+  if (function.name == "abs" && !probe_.frames().empty() && !arguments[0]->temporal &&
+      measure(*arguments[0]).low >= 0)
     return nullptr;
   const auto rank = [](const Feature* f) {
     return std::tuple(SIZE_MAX - f->nodes, f->declared_at, f->hash);

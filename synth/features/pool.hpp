@@ -20,7 +20,7 @@ class FeaturePool {
  public:
   // Measures on `table`, or not at all if that is empty. Holes have the given values.
   FeaturePool(Lowering& lowering, const Table& table, std::vector<double> parameters,
-              const Tuning& tuning = {});
+              const Tuning& tuning = {}, MedianAges ages = {});
 
   FeatureValues& values() { return values_; }
   // The sketch's features that ever change, and a test for each that is sometimes missing.

@@ -6,7 +6,8 @@
 
 namespace pilot {
 
-void FeatureValues::set_parameters(std::vector<double> parameters) {
+void FeatureValues::update(std::vector<double> parameters, MedianAges ages) {
+  ages_ = std::move(ages);
   parameters_ = std::move(parameters);
   columns_.clear();
 }
@@ -14,6 +15,7 @@ void FeatureValues::set_parameters(std::vector<double> parameters) {
 template <class Use>
 auto FeatureValues::with_arguments(const Feature& feature, Use use) {
   View view(table_);
+  view.ages = ages_.likeliest.empty() ? nullptr : ages_.likeliest.data();
   std::vector<std::shared_ptr<const Series>> arguments;
   for (const Feature* argument : feature.arguments)
     view.columns.push_back(arguments.emplace_back(whole(*argument))->data());
@@ -28,6 +30,13 @@ std::shared_ptr<const Series> FeatureValues::whole(const Feature& feature) {
     return with_arguments(feature, [&](const Formula& formula, const View& view) {
       return std::move(evaluate(formula.graph, formula.roots, view, parameters_)[0]);
     });
+  });
+}
+
+Series FeatureValues::leaving(const Feature& feature, size_t action) {
+  return with_arguments(feature, [&](const Formula& formula, View view) {
+    view.ages = ages_.by_action[action].data();
+    return std::move(evaluate(formula.graph, formula.roots, view, parameters_)[0]);
   });
 }
 

@@ -5,6 +5,7 @@
 
 #include "jit/kernel.hpp"
 #include "runtime/data/table.hpp"
+#include "runtime/infer/ages.hpp"
 #include "synth/cache.hpp"
 #include "synth/features/feature.hpp"
 
@@ -13,14 +14,19 @@ namespace pilot {
 // Whole columns. Safe to share between threads.
 class FeatureValues {
  public:
-  FeatureValues(const Table& table, std::vector<double> parameters)
-      : table_(table), parameters_(std::move(parameters)) {}
+  FeatureValues(const Table& table, std::vector<double> parameters, MedianAges ages)
+      : table_(table), parameters_(std::move(parameters)), ages_(std::move(ages)) {}
 
   const Table& table() const { return table_; }
   std::span<const double> parameters() const { return parameters_; }
-  void set_parameters(std::vector<double> parameters);
+  // Whether the age on a frame depends on which action is being left.
+  bool has_uncertain_ages() const { return !ages_.by_action.empty(); }
+  void update(std::vector<double> parameters, MedianAges ages);
 
+  // With `dwell` as the age of the likeliest action.
   std::shared_ptr<const Series> whole(const Feature& feature);
+  // And as that of this one.
+  Series leaving(const Feature& feature, size_t action);
   // On some frames, which are in order.
   Series some(const Feature& feature, std::span<const uint32_t> frames);
 
@@ -30,6 +36,7 @@ class FeatureValues {
 
   const Table& table_;
   std::vector<double> parameters_;
+  MedianAges ages_;
   Cache<const Feature*, Series> columns_{32};
 };
 

@@ -1,6 +1,7 @@
 // A sketch's rules with their holes, and one way of filling them.
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "lang/ir/model.hpp"
@@ -17,6 +18,7 @@ struct Candidate {
   double length = 0;  // of its description
 
   double score() const { return fit - length; }
+  bool reads_dwell() const { return std::ranges::any_of(sites, pilot::reads_dwell); }
 };
 
 class Outline {

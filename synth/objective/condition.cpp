@@ -33,6 +33,11 @@ size_t size_of(const Clause& condition) {
   return static_cast<size_t>(std::ranges::count_if(condition, &Token::is_test));
 }
 
+bool reads_dwell(const Clause& condition) {
+  return std::ranges::any_of(condition,
+                             [](const Token& t) { return t.is_test() && t.feature->reads_dwell(); });
+}
+
 bool is_well_formed(const Clause& condition) {
   // A part is a Chance if it is one or a rate, a Factor, And for any other, or False if ill formed.
   const auto leaf = [](const Token& token, size_t) {

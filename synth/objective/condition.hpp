@@ -57,6 +57,8 @@ size_t count_of(const Clause& condition, Token::Kind kind);
 // The number of comparisons, flags and factors.
 size_t size_of(const Clause& condition);
 
+bool reads_dwell(const Clause& condition);
+
 // Whether each factor multiplies a chance, and nothing else is multiplied.
 bool is_well_formed(const Clause& condition);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <utility>
 
 namespace pilot {
 namespace {
@@ -42,13 +43,17 @@ class Code {
                                       : 0;
     }
     rules_.emplace_back(&condition, target);
-    if (copies > 0) {
-      return std::log((siblings + tuning_.independence) / copies) +
-             static_cast<double>(size_of(condition));
-    }
+    const auto tests = static_cast<double>(size_of(condition));
+    tests_ += tests;
+    if (copies > 0) return std::log((siblings + tuning_.independence) / copies) + tests;
     double nats = std::log1p(siblings / tuning_.independence);
     for (const Token& part : condition) nats += token(part);
     return nats;
+  }
+
+  // Of reading all the tests so far. Each is harder to keep in mind than the one before.
+  double reading(double actions) const {
+    return per_word_ * tests_ * (1 + std::pow(tests_ / std::max(tuning_.handful, actions), 2));
   }
 
  private:
@@ -58,12 +63,15 @@ class Code {
     const double predicate = -std::log(1 - tuning_.join);
     switch (token.kind) {
       case Kind::And:
-      case Kind::Or:
-      case Kind::Times: return std::log(3 / tuning_.join);
+      case Kind::Or: return std::log(3 / tuning_.join);
+      // Where one thing bears on a rate, many do.
+      case Kind::Times: return std::exchange(has_rate_, true) ? ln2 : std::log(3 / tuning_.join);
       case Kind::False:
       case Kind::True: return predicate + 3 * ln2;
       case Kind::Chance: return predicate + 2 * ln2 + numbers(token, per_number_);
-      case Kind::Factor: return feature(token.feature) + numbers(token, (token.step ? 2 : 1) * (per_number_ + ln2));
+      // A factor is seldom far from 1, and the data places a step only roughly.
+      case Kind::Factor:
+        return feature(token.feature) + numbers(token, per_number_ / 2 + (token.step ? 3 : 1) * ln2);
       case Kind::Flag: return predicate + 2 * ln2 + feature(token.feature);
       case Kind::Compare: break;
     }
@@ -131,6 +139,8 @@ class Code {
   std::vector<std::pair<const Clause*, size_t>> rules_;
   std::vector<const Token*> ties_;
   Features uses_;
+  double tests_ = 0;
+  bool has_rate_ = false;
 };
 
 }  // namespace
@@ -159,10 +169,11 @@ double description_length(const Outline& outline, const std::vector<Clause>& sit
   Code code(switches, static_cast<double>(model.actions.size()), tuning);
   const auto target = [&](size_t site) { return model.rules[outline.rules_of(site)[0]].to; };
   const auto source = [&](size_t site) { return model.rules[outline.rules_of(site)[0]].from; };
-  // A mode shows in the same way whatever came before it, unless much speaks against that.
+  // The rules into an action are one line if they agree. A mode shows in the same way whatever came
+  // before it, unless much speaks against that.
   std::vector<const Clause*> first(model.actions.size());
-  std::vector<bool> apart(model.actions.size(), !modes);
-  for (size_t site = 0; site < sites.size() && modes; ++site) {
+  std::vector<bool> apart(model.actions.size());
+  for (size_t site = 0; site < sites.size(); ++site) {
     if (outline.rules_of(site).empty()) continue;
     const Clause*& own = first[target(site)];
     if (own == nullptr) own = &sites[site];
@@ -184,7 +195,7 @@ double description_length(const Outline& outline, const std::vector<Clause>& sit
     written.emplace_back(source(site), &sites[site]);
     nats += std::log(static_cast<double>(sites.size()) / static_cast<double>(written.size()));
   }
-  return nats;
+  return nats + code.reading(static_cast<double>(model.actions.size()));
 }
 
 }  // namespace pilot

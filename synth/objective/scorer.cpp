@@ -9,6 +9,7 @@
 #include "runtime/metrics/figures.hpp"
 #include "synth/fit/ties.hpp"
 #include "synth/objective/description.hpp"
+#include "synth/random.hpp"
 
 namespace pilot {
 
@@ -17,10 +18,11 @@ namespace pilot {
 class Scorer::Pass {
  public:
   struct Part {
-    Part(Clause whole, KernelCache& kernels)
-        : condition(std::move(whole)), shape(kernels, condition) {}
+    Part(Clause whole, Source from, KernelCache& kernels)
+        : condition(std::move(whole)), source(from), shape(kernels, condition) {}
 
     Clause condition;
+    Source source;
     Shape shape;
     std::vector<std::shared_ptr<const Floats>> columns;
     bool weighed = false;
@@ -46,14 +48,19 @@ class Scorer::Pass {
     std::vector<size_t> wanted;
     for (const std::vector<size_t>& rules : apart) {
       for (const size_t rule : rules) part_of[wanted.emplace_back(rule)] = parts.size();
-      add(outline.assemble(rules[0], candidate.sites));
+      Clause condition = outline.assemble(rules[0], candidate.sites);
+      const Source source = rules.size() == 1 ? source_of(rules[0], condition) : Source();
+      add(std::move(condition), source);
     }
     for (const size_t rule : outline.order(candidate, wanted)) {
       if (!part_of.contains(rule)) {
         Clause condition = outline.assemble(rule, candidate.sites);
         size_t& part = part_of[rule] = apart.size();
-        while (part < parts.size() && parts[part].condition != condition) ++part;
-        if (part == parts.size()) add(std::move(condition));
+        const Source source = source_of(rule, condition);
+        while (part < parts.size() &&
+               (parts[part].source != source || parts[part].condition != condition))
+          ++part;
+        if (part == parts.size()) add(std::move(condition), source);
       }
       rules_.emplace_back(&outline.model().rules[rule], part_of[rule]);
     }
@@ -79,10 +86,15 @@ class Scorer::Pass {
   std::deque<Part> parts;
 
  private:
-  void add(Clause condition) {
-    Part& part = parts.emplace_back(std::move(condition), scorer_.kernels_);
+  Source source_of(size_t rule, const Clause& condition) const {
+    if (!scorer_.values_.has_uncertain_ages() || !reads_dwell(condition)) return std::nullopt;
+    return scorer_.outline_.model().rules[rule].from;
+  }
+
+  void add(Clause condition, Source source) {
+    Part& part = parts.emplace_back(std::move(condition), source, scorer_.kernels_);
     for (const Token& token : part.condition)
-      part.columns.push_back(token.is_test() ? scorer_.column(token.feature) : nullptr);
+      part.columns.push_back(token.is_test() ? scorer_.column(*token.feature, source) : nullptr);
   }
 
   template <class Use>
@@ -155,9 +167,12 @@ Scorer::Scorer(const Outline& outline, FeatureValues& values, KernelCache& kerne
   for (const uint32_t slot : layout_.slots) used_[slot] = true;
 }
 
-std::shared_ptr<const Floats> Scorer::column(const Feature* feature) {
-  return columns_.get(
-      feature, [&] { return standardized(*feature, *values_.whole(*feature), layout_.frames); });
+std::shared_ptr<const Floats> Scorer::column(const Feature& feature, Source source) {
+  if (!feature.reads_dwell()) source.reset();
+  return columns_.get(mix(feature.hash, source.value_or(SIZE_MAX)), [&] {
+    if (source) return standardized(feature, values_.leaving(feature, *source), layout_.frames);
+    return standardized(feature, *values_.whole(feature), layout_.frames);
+  });
 }
 
 double Scorer::length(const std::vector<Clause>& sites) const {

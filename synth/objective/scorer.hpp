@@ -59,8 +59,10 @@ class Scorer {
 
  private:
   class Pass;
+  // The action whose age `dwell` is, where that matters.
+  using Source = std::optional<size_t>;
 
-  std::shared_ptr<const Floats> column(const Feature* feature);
+  std::shared_ptr<const Floats> column(const Feature& feature, Source source);
 
   const Outline& outline_;
   FeatureValues& values_;
@@ -70,7 +72,7 @@ class Scorer {
   Tuning tuning_;
   Layout layout_;
   std::vector<bool> used_;  // by slot
-  Cache<const Feature*, Floats> columns_{40};
+  Cache<uint64_t, Floats> columns_{40};
 };
 
 }  // namespace pilot

@@ -12,6 +12,7 @@
 #include "synth/fit/fit.hpp"
 #include "synth/fit/start.hpp"
 #include "synth/search/read.hpp"
+#include "synth/search/realize.hpp"
 
 namespace pilot {
 namespace {
@@ -91,12 +92,39 @@ Learner::Learner(const Program& sketch, const Table& table, const Settings& sett
   // With no `??`, the features' columns may not even be loaded.
   static const Table nothing;
   pool_ = std::make_unique<FeaturePool>(*lowering_, model.sites.empty() ? nothing : table, values_,
-                                        settings.tuning);
+                                        settings.tuning, ages(model));
   outline_ = std::make_unique<Outline>(model, *pool_, settings.max_size);
   candidate.priority.resize(model.actions.size());
   std::iota(candidate.priority.begin(), candidate.priority.end(), 0);
   for (size_t site = 0; site < model.sites.size(); ++site)
     candidate.sites.push_back(first_condition(site, labels));
+  names_dwell_ = model.reads_dwell() || candidate.reads_dwell() ||
+                 std::ranges::any_of(pool_->given(), [](const Feature* f) {
+                   return f->reads_dwell() && f->given.span.source != nullptr;
+                 });
+  if (names_dwell_ && settings.modes == true) {
+    throw UserError(sketch.source->path,
+                    "labels can be read as modes only in a sketch with no `dwell`");
+  }
+}
+
+// None unless a search may read `dwell`.
+MedianAges Learner::ages(const Model& model) const {
+  double cap = 0;
+  for (NodeId id = 0; id < model.graph.size() && !model.sites.empty(); ++id)
+    cap = std::max(cap, model.graph[id].op == Op::Dwell ? model.graph[id].value : 0);
+  if (cap == 0) return {};
+  MedianAges all =
+      median_ages(model, table_, values_, reading.label_noise, static_cast<size_t>(cap));
+  if (hidden_share() == 0) all.by_action.clear();
+  return all;
+}
+
+// Of the frames, those whose action the labels leave open.
+double Learner::hidden_share() const {
+  if (table_.labels.empty() || reading.label_noise > 0) return 1;
+  return static_cast<double>(std::ranges::count(table_.labels, unlabelled)) /
+         static_cast<double>(table_.frames());
 }
 
 Clause Learner::first_condition(size_t site, const LabelCounts& labels) {
@@ -124,7 +152,7 @@ Clause Learner::first_condition(size_t site, const LabelCounts& labels) {
     return {occurs ? chance : none};
   }
   for (const Feature* feature : pool_->given()) {
-    if (feature->is_flag() || !outline_->allows(site, feature)) continue;
+    if (feature->is_flag() || feature->reads_dwell() || !outline_->allows(site, feature)) continue;
     const Summary& scale = feature->scale;
     const bool above = hole.kind == Site::Kind::Above;
     Token test =
@@ -157,49 +185,58 @@ void Learner::calibrate() {
   };
   // Every wrong label that stands alone is among the lone ones, as is every one-frame action.
   const LabelCounts labels(sketch(), table_);
-  double noise = labels.lone / std::max(labels.labelled, 1.0);
+  double noise = names_dwell_ ? 0 : labels.lone / std::max(labels.labelled, 1.0);
   while (noise * labels.labelled > 2 && noise < 0.25 && !settings_.interrupted() && improves(noise))
     noise /= 2;
   improves(0);
 }
 
-// The sketch with the candidate's conditions in its rules.
-Model Learner::realized(const Candidate& of) {
-  Graph& graph = lowering_->model.graph;
-  const auto truth = [&](const auto& self, const Skeleton& part) -> Truth {
-    lowering_->spent = 0;
-    using Kind = Skeleton::Kind;
-    if (part.kind == Kind::Given) return part.given;
-    if (part.kind == Kind::Site)
-      return lowering_->lower(spelt(of.sites[part.site], {}), {}).truth();
-    const Truth first = self(self, part.parts[0]);
-    if (part.kind == Kind::Not) return negation(first);
-    const Truth second = self(self, part.parts[1]);
-    return (part.kind == Kind::And ? conjunction : disjunction)(graph, first, second);
-  };
-  std::vector<Rule> rules;
-  for (const size_t index : outline_->order(of)) {
-    Rule& rule = rules.emplace_back(sketch().rules[index]);
-    rule.fires = truth(truth, rule.skeleton);
-  }
-  Model model = sketch();
-  model.rules = std::move(rules);
-  return model;
-}
-
 Figures Learner::figures(const Candidate& of) {
-  const Model model = realized(of);
+  const Model model = realized(*lowering_, *outline_, of);
   return pilot::figures(model, table_, replay(model, table_, values_));
 }
 
+// An exact pass weighs every age that a frame with no label may have.
+std::optional<Table> Learner::affordable_part(const Model& model, size_t frames) const {
+  size_t cap = 0;
+  for (size_t a = 0; a < model.actions.size(); ++a) cap += model.longest_dwell(a);
+  // A state costs about a tenth of what a frame does.
+  const double cost = 1 + hidden_share() * static_cast<double>(cap) / 10;
+  return working_part(table_, static_cast<size_t>(static_cast<double>(frames) / cost));
+}
+
+Effort Learner::refitting() const {
+  return {settings_.tuning.evaluations, settings_.tuning.tolerance * (1 + switches_ / 1000),
+          settings_.interrupted};
+}
+
 void Learner::refit() {
-  if (!has_numbers() || settings_.interrupted()) return;
-  const Model model = realized(candidate);
-  const std::optional<Table> part = working_part(table_, 4 * settings_.tuning.first_fit_frames());
-  NumberFit fit(model, part ? *part : table_, values_, impossible_switch, reading.label_noise);
-  fit.improve({settings_.tuning.evaluations, settings_.tuning.tolerance * (1 + switches_ / 1000),
-               settings_.interrupted});
-  pool_->values().set_parameters(values_ = fit.values);
+  if (settings_.interrupted()) return;
+  const Model model = realized(*lowering_, *outline_, candidate);
+  if (has_numbers()) {
+    const auto part = affordable_part(model, 4 * settings_.tuning.first_fit_frames());
+    NumberFit fit(model, part ? *part : table_, values_, impossible_switch, reading.label_noise);
+    fit.improve(refitting());
+    values_ = fit.values;
+  }
+  pool_->values().update(values_, ages(model));
+}
+
+bool Learner::guesses_ages() {
+  return pool_->values().has_uncertain_ages() && realized(*lowering_, *outline_, candidate).reads_dwell();
+}
+
+// The search took each age at its median. The chain over all ages gives the numbers that stand.
+void Learner::fit_over_ages() {
+  const OpenPolicy open(*outline_, candidate);
+  std::vector<double> start = values_;
+  for (const Parameter& number : std::span(open.model.parameters).subspan(values_.size()))
+    start.push_back(*number.start);
+  const auto part = affordable_part(open.model, 32 * settings_.tuning.first_fit_frames());
+  NumberFit fit(open.model, part ? *part : table_, start, impossible_switch, reading.label_noise);
+  fit.improve(refitting());
+  std::copy_n(fit.values.begin(), values_.size(), values_.begin());
+  open.put(fit.values, candidate);
 }
 
 // The structure is chosen, so a width need no longer pay for its threshold's digits in full.
@@ -238,9 +275,13 @@ std::vector<std::string> Learner::finish() {
   const bool searched = !sketch().sites.empty();
   if (searched) {
     if (!reading.modes) refit();
-    polish();
+    if (guesses_ages()) {
+      fit_over_ages();
+    } else {
+      polish();
+    }
   }
-  const Model model = realized(candidate);
+  const Model model = realized(*lowering_, *outline_, candidate);
   NumberFit fit(model, table_, values_, searched ? impossible_switch : final_leak(table_),
                 reading.label_noise);
   const auto frames = static_cast<double>(table_.frames());

@@ -22,6 +22,8 @@ class Learner {
   size_t size() const { return outline_->size_of(candidate.sites); }
   // Whether the sketch has numbers to fit besides what its `??` come to hold.
   bool has_numbers() const { return sketch().parameters.size() > sketch().sites.size(); }
+  // Whoever writes `dwell` asks just when the switches come, so labels are then taken as they are.
+  bool names_dwell() const { return names_dwell_; }
 
   // Scores candidates by a reading of the labels, at the sketch's present numbers.
   std::unique_ptr<Scorer> scorer(Reading how, const Tuning& tuning);
@@ -29,8 +31,10 @@ class Learner {
   void calibrate();
   Figures figures(const Candidate& of);
 
-  // Fits the sketch's numbers to the candidate.
+  // Fits the sketch's numbers to the candidate, and works out the ages that it implies.
   void refit();
+  // Whether the candidate reads ages that the labels do not give.
+  bool guesses_ages();
   // Fits all numbers for the last time, and gives them short spellings. Gives remarks on the fit.
   std::vector<std::string> finish();
 
@@ -43,7 +47,11 @@ class Learner {
 
  private:
   Clause first_condition(size_t site, const LabelCounts& labels);
-  Model realized(const Candidate& of);
+  double hidden_share() const;
+  MedianAges ages(const Model& model) const;
+  Effort refitting() const;
+  std::optional<Table> affordable_part(const Model& model, size_t frames) const;
+  void fit_over_ages();
   void polish();
 
   const Table& table_;
@@ -56,6 +64,7 @@ class Learner {
   std::unique_ptr<FeaturePool> pool_;
   std::unique_ptr<Outline> outline_;
   double switches_ = 0;
+  bool names_dwell_ = false;
   bool rounded_ = false;
 };
 

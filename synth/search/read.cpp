@@ -143,6 +143,15 @@ class Reader {
   // The search's factors are 1 at the feature's centre, and the base makes up the difference.
   std::optional<Token> trend(const Factor& factor, double& log_base) {
     const Expr& x = *factor.of;
+    if (factor.kind == Factor::Kind::Power) {
+      const bool scaled = x.is_call("/") && literal_value(x.args[1]) > 0;
+      const Feature* feature = pool_.adopt(call_expr("log", {scaled ? x.args[0] : x}));
+      const auto exponent = literal_value(*factor.number);
+      if (!exponent || !feature->is_power() || feature->scale.spread == 0) return std::nullopt;
+      const double reference = scaled ? std::log(*literal_value(x.args[1])) : 0;
+      log_base += *exponent * (feature->scale.centre - reference);
+      return factor_token(feature, *exponent * feature->scale.spread, 0);
+    }
     const bool shifted =
         (x.is_call("-") || x.is_call("+")) && x.args.size() == 2 && is_number(x.args[1]);
     const Expr& clamped = shifted ? x.args[0] : x;

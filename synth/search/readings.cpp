@@ -26,7 +26,9 @@ bool prefers_modes(Learner& learner, const Candidate& rival, double first_fit, S
     return learner.figures(of).overall_kappa.value_or(1);
   };
   const Tuning& tuning = strict.tuning();
-  Candidate refitted = learner.candidate;
+  // The scorer of modes would tell a policy that reads `dwell` the labels' own ages.
+  const bool can_run = !learner.candidate.reads_dwell();
+  Candidate refitted = can_run ? learner.candidate : rival;
   strict.fit_all(refitted, effort);
   // By the rule of succession, some new switches will fall beyond the thresholds that few have
   // placed. Each costs a policy of switches the whole run that follows, while modes recover.
@@ -42,7 +44,7 @@ bool prefers_modes(Learner& learner, const Candidate& rival, double first_fit, S
   const double needed = std::max(
       (1 - before) * std::min(strict.runs() / tuning.timed_runs, 1.0) / 3, std::pow(explained, 3));
   if (getenv("PR")) fprintf(stderr, "sw %.0f size %zu runs %.1f before %.3f after %.3f luck %.3f expl %.2f needed %.3f\n", switches, learner.size(), strict.runs(), before, after, luck, explained, needed);
-  return lead > needed && (lead > luck || refutes_switches(learner, rival, tuning, effort));
+  return lead > needed && (lead > luck || (can_run && refutes_switches(learner, rival, tuning, effort)));
 }
 
 }  // namespace pilot

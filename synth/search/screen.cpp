@@ -239,13 +239,16 @@ std::vector<Hit> Screen::hits(const Shelf& shelf) const {
       Hit& hit = hits[first + l] = split(found, l);
       hit.feature = shelf.features[first + l];
       hit.cut += shelf.origins[first + l];
+      if (hit.feature->is_power()) hit.gain = 0;
       if (!of_rate_) continue;
       const float mean = m.first.lanes[l] / variance;
       const float score = m.score.lanes[l] - residual * mean;
       const float slope =
           score / (std::max(m.second.lanes[l] - m.first.lanes[l] * mean, 0.0F) + 0.05F);
       hit.gain -= step_length;
-      if (score * slope / 2 < hit.gain && hit.feature->has_steps()) continue;
+      // The rates of modes only smooth, and a step in one would learn single runs.
+      const bool may_step = !hit.feature->is_flag() && !scorer_.reading().modes;
+      if (may_step && score * slope / 2 < hit.gain) continue;
       hit.gain = score * slope / 2;
       hit.slope = std::clamp(slope, -4.0F, 4.0F) * m.scale.lanes[l];
     }

@@ -299,23 +299,6 @@ void Search::anneal_and_climb(Candidate& candidate, const Clause& others, Random
   sweep(candidate, sites_where(changed), {scorer_.reading().modes}, random);
 }
 
-// Takes over, one source action at a time, whatever the other candidate does better.
-void Search::cross(Candidate& best, const Candidate& other) const {
-  for (size_t from = 0; from < model_.actions.size() && !context_.settings.interrupted(); ++from) {
-    const Hole hole{sites_where([&](size_t site) {
-      return rule_of(site).from == from &&
-             structure_of(best.sites[site]) != structure_of(other.sites[site]);
-    })};
-    if (hole.sites.empty()) continue;
-    Candidate child = best;
-    const Clause fixed = hole.outside(best);
-    for (const size_t site : hole.sites) copy_numbers(fixed, child.sites[site] = other.sites[site]);
-    if (!outline_.fits(child.sites)) continue;
-    scorer_.fit(child, all_but(fixed), effort());
-    if (child.score() > best.score() + effort().tolerance) best = std::move(child);
-  }
-}
-
 bool Search::explore(Candidate& best, double work) {
   if (open_.empty()) return true;
   struct Trial {
@@ -350,7 +333,6 @@ bool Search::explore(Candidate& best, double work) {
     const double before = best.score();
     if (trial.candidate.score() > before && outline_.fits(trial.candidate.sites))
       std::swap(best, trial.candidate);
-    if (settings.crossover) cross(best, trial.candidate);
     for (const Token& token : Hole().outside(trial.candidate)) {
       if (token.kind != Token::Kind::Compare ||
           std::ranges::count(others, token.tie, &Token::tie) > 0)

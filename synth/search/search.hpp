@@ -41,7 +41,6 @@ class Search {
   void reset(Candidate& candidate, const Sites& sites, double rate, Random& random) const;
   void reset_and_climb(Candidate& candidate, bool all, Random& random) const;
   void anneal_and_climb(Candidate& candidate, const Clause& others, Random& random) const;
-  void cross(Candidate& best, const Candidate& other) const;
 
   SearchContext context_;
   Scorer& scorer_;

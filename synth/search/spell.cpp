@@ -16,19 +16,16 @@ using std::numbers::ln2;
 
 constexpr size_t longest_name = 24;
 
-// A predicate's location as it is written, and the way back.
-struct Shown {
-  double value = 0;
-  std::string unit;
-  std::function<double(double)> to_location;
-};
-
 Shown shown(const Clause& condition, size_t place, const Style& style) {
   const Token& token = condition[place];
   const double x = token.location;
   if (token.kind == Kind::Compare) return {x, token.feature->type().unit.text(), std::identity()};
   if (token.kind == Kind::Factor && (token.step || token.feature->is_flag()))
     return {std::exp(x), "", [](double times) { return std::log(times); }};
+  if (token.kind == Kind::Factor && token.feature->is_power()) {
+    const double spread = token.feature->scale.spread;
+    return {x / spread, "", [=](double exponent) { return exponent * spread; }};
+  }
   if (token.kind == Kind::Factor) {
     const double size = std::copysign(ln2 * token.feature->scale.spread, x);
     return {std::min(size / x, 1e300), token.feature->type().unit.text(),
@@ -117,16 +114,25 @@ Names name_features(const Model& model, const Candidate& candidate, Answers& ans
 }
 
 Expr spelt_factor(const Token& token, const Expr& feature, Expr size) {
+  const std::string unit = token.feature->type().unit.text();
   if (token.feature->is_flag()) return call_expr("times", {std::move(size), feature});
   if (token.step) {
-    const Expr at = number_expr(*token.step, token.feature->type().unit.text());
+    const Expr at = number_expr(*token.step, unit);
     return call_expr("times", {std::move(size), call_expr(token.above ? ">" : "<", {feature, at})});
   }
   const Summary& scale = token.feature->scale;
   const auto number = [&](double x) {
-    return number_expr(x, token.feature->converted ? size.unit.text : "");
+    return number_expr(x, token.feature->converted ? unit : "");
   };
-  Expr x = call_expr("clamp", {feature, number(scale.low), number(scale.high)});
+  if (token.feature->is_power()) {
+    const Expr usual = number(round_within(std::exp(scale.centre), 1e-6));
+    const Expr& age = feature.args[0];
+    return call_expr("power",
+                     {scale.centre == 0 ? age : call_expr("/", {age, usual}), std::move(size)});
+  }
+  Expr x = std::isinf(scale.high)
+               ? feature
+               : call_expr("clamp", {feature, number(scale.low), number(scale.high)});
   if (scale.centre != 0)
     x = call_expr(scale.centre > 0 ? "-" : "+", {x, number(std::fabs(scale.centre))});
   return call_expr(token.location < 0 ? "halving" : "doubling", {x, std::move(size)});
@@ -142,17 +148,22 @@ Expr spelt_predicate(const Clause& condition, size_t place, const Style& style,
   }
   const Shown own = shown(condition, place, style);
   // A logarithm held a short number only to within rounding.
-  const double error = token.kind == Kind::Compare ? 0 : 1e-9 * own.value;
-  Expr number = number_expr(round_within(own.value, error), own.unit);
+  const double error = token.kind == Kind::Compare ? 0 : 1e-9 * std::fabs(own.value);
+  const auto written = [&](double Token::* which, const Shown& how, Expr plain) {
+    return style.number ? style.number(token, which, how) : std::move(plain);
+  };
+  Expr number = token.balanced ? Expr()
+                               : written(&Token::location, own,
+                                         number_expr(round_within(own.value, error), own.unit));
   if (token.kind == Kind::Chance) return call_expr("chance", {number});
   const Expr feature = spelt(token.feature, token.balanced ? Names() : names);
   if (token.kind == Kind::Factor) return spelt_factor(token, feature, std::move(number));
-  const Expr test = call_expr(
-      token.above != token.when_missing ? ">" : "<",
-      token.balanced
-          ? std::vector{feature.args[0], feature.args[1], number_expr(token.width, own.unit)}
-          : std::vector{feature, number,
-                        number_expr(token.width, token.feature->converted ? own.unit : "")});
+  const Expr width =
+      written(&Token::width, {token.width, own.unit, std::identity()},
+              number_expr(token.width, token.balanced || token.feature->converted ? own.unit : ""));
+  const Expr test = call_expr(token.above != token.when_missing ? ">" : "<",
+                              token.balanced ? std::vector{feature.args[0], feature.args[1], width}
+                                             : std::vector{feature, number, width});
   return token.when_missing ? call_expr("not", {test}) : test;
 }
 

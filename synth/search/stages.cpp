@@ -80,7 +80,10 @@ class Run {
   template <class Use>
   void with_search(Reading reading, const Tuning& tuning, Use use) {
     const std::unique_ptr<Scorer> scorer = learner_->scorer(reading, tuning);
-    Search search({*scorer, learner_->pool(), settings_, tally_}, sketches_,
+    // A policy on its own would have other ages than the labels give, so modes do without them.
+    Features sketches = sketches_;
+    if (reading.modes) std::erase_if(sketches, std::mem_fn(&Feature::reads_dwell));
+    Search search({*scorer, learner_->pool(), settings_, tally_}, std::move(sketches),
                   [this](const Candidate& best) { after_round(best); });
     use(search, *scorer);
     work_ += static_cast<double>(scorer->work);
@@ -103,7 +106,7 @@ class Run {
   // A first policy of modes, if the labels are to be read so.
   std::optional<Candidate> find_modes(double first_fit) {
     const bool asked = settings_.modes == true;
-    if (!learner_->sketch().evidence.empty() || settings_.modes == false ||
+    if (!learner_->sketch().evidence.empty() || learner_->names_dwell() || settings_.modes == false ||
         (!asked && learner_->figures(learner_->candidate).overall_kappa.value_or(1) > 0.99))
       return std::nullopt;
     std::optional<Candidate> found = learner_->candidate;
@@ -148,7 +151,7 @@ class Run {
       if (modes) {
         Candidate other = std::exchange(candidate, *modes);
         search.climb(candidate);
-        if (other.score() > candidate.score()) search.climb(candidate = other);
+        if (!other.reads_dwell() && other.score() > candidate.score()) search.climb(candidate = other);
       } else {
         scorer.work += static_cast<uint64_t>(work_);
       }

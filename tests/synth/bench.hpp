@@ -93,8 +93,12 @@ inline Clause random_rate(std::span<const Feature* const> features, size_t facto
   Clause rate{chance_token(0.3 * random.uniform(), 1)};
   for (size_t i = 0; i < factors; ++i) {
     const Feature* feature = random.pick(features);
-    rate.insert(rate.end(),
-                {factor_token(feature, 0.6 * random.uniform() - 0.3, 2 + i), {Token::Kind::Times}});
+    Token factor = factor_token(feature, 0.6 * random.uniform() - 0.3, 2 + i);
+    if (!feature->is_flag() && random.below(3) == 0) {
+      factor.step = round_within(feature->scale.centre, feature->scale.spread / 2);
+      factor.above = random.below(2) == 0;
+    }
+    rate.insert(rate.end(), {factor, {Token::Kind::Times}});
   }
   return rate;
 }

@@ -1,6 +1,5 @@
 // Rules that hold on new data and mean what they say. All the recordings are synthetic.
 #include <nlohmann/json.hpp>
-#include <numbers>
 
 #include "tests/synth/recordings.hpp"
 
@@ -9,11 +8,6 @@ using namespace pilot::test;
 using nlohmann::json;
 
 namespace {
-
-double gaussian(Random& random) {
-  const double radius = std::sqrt(-2 * std::log(random.uniform()));
-  return radius * std::cos(2 * std::numbers::pi * random.uniform());
-}
 
 bool fires(double excess, Random& random) {
   return random.uniform() < 1 / (1 + std::exp(-excess / 0.1));
