@@ -56,7 +56,7 @@ section_planted() {
 section_resources() {
   has_tasks || return 0
   table "pilot synth"
-  for task in stop_sign merge stack pass_traffic_human eye_events pass_traffic; do synth_task $task; done
+  for task in stop_sign merge stack pass_traffic_human eye_events hundred_car dreyeve pass_traffic; do synth_task $task; done
   cp "$scratch/pass_traffic.pilot" "$scratch/both.pilot"
   synth_task pass_traffic --threads=1
   cmp "$scratch/pass_traffic.pilot" "$scratch/both.pilot"
@@ -76,6 +76,15 @@ section_scale() {
     measure "report, $frames" "$build/pilot" report "$policy" "$data" -o "$scratch/report.html"
     measure "export --verify, $frames" "$build/pilot" export "$policy" -o "$scratch/policy.h" --verify "$data"
   done
+}
+
+# Hidden actions that end by their age.
+section_dwell() {
+  table "Command, on 600,000 synthetic frames"
+  /usr/bin/python3 benchmarks/timer.py 600000 >"$scratch/timer.csv"
+  measure synth "$build/pilot" synth benchmarks/timer.pilot "$scratch/timer.csv" -o "$scratch/timer.pilot"
+  for command in eval run explain; do measure $command "$build/pilot" $command "$scratch/timer.pilot" "$scratch/timer.csv"; done
+  grep '^rule' "$scratch/timer.pilot"
 }
 
 # Many actions and many columns, each labelled.
@@ -122,7 +131,7 @@ section_load() { "$bench/bench_load"; }
 
 section_gaze() { benchmarks/gaze.sh "$build"; }
 
-(($# > 0)) || set -- tasks planted resources scale breadth api kernels peers ablations load gaze
+(($# > 0)) || set -- tasks planted resources scale dwell breadth api kernels peers ablations load gaze
 for section in "$@"; do
   printf '\n## %s\n\n' "$section"
   "section_$section"

@@ -288,7 +288,8 @@ const Feature* FeaturePool::adopt(const Expr& expr) {
       if (part.kind <= Value::Kind::Condition && !part.bare)
         arguments.push_back(adopt(expr.args[i]));
     }
-    if (arguments.size() != count || std::ranges::any_of(arguments, &Feature::reads_dwell)) continue;
+    if (arguments.size() != count || std::ranges::any_of(arguments, &Feature::reads_dwell))
+      continue;
     const Feature* feature =
         function.is_extreme() ? chain(function, arguments) : make(function, arguments);
     if (feature == nullptr) continue;

@@ -1,8 +1,10 @@
 #include "synth/objective/candidate.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "lang/edit/fill.hpp"
+#include "lang/edit/star.hpp"
 #include "lang/syntax/rates.hpp"
 
 namespace pilot {
@@ -12,6 +14,13 @@ Outline::Outline(const Model& model, FeaturePool& pool, size_t max_size)
   for (size_t rule = 0; rule < model.rules.size(); ++rule)
     index(model.rules[rule].skeleton, rule, false, pool);
   const auto& statements = model.program.statements;
+  std::map<std::pair<size_t, size_t>, std::vector<size_t>> alike;
+  for (size_t r = 0; r < model.rules.size(); ++r) {
+    const Rule& rule = model.rules[r];
+    if (first_hole(statements[rule.statement]) != nullptr)
+      alike[{rule.statement, rule.to}].push_back(r);
+  }
+  for (auto& entry : alike) alike_.push_back(std::move(entry.second));
   for (size_t site = 0; site < places_.size(); ++site) {
     if (!model.sites[site].in_declaration) continue;
     const Span hole = model.sites[site].span;
@@ -79,31 +88,37 @@ bool Outline::allows(size_t site, const Clause& condition) const {
   });
 }
 
-size_t Outline::size_of(const std::vector<Clause>& sites) const {
-  size_t size = 0;
-  const auto count = [&](const auto& self, const Skeleton& part) -> void {
-    if (part.kind == Skeleton::Kind::Site) size += pilot::size_of(sites[part.site]);
-    for (const Skeleton& inner : part.parts) self(self, inner);
-  };
-  const auto same = [&](const auto& self, const Skeleton& a, const Skeleton& b) -> bool {
-    if (a.kind == Skeleton::Kind::Given) return a.given.p == b.given.p;
-    if (a.kind == Skeleton::Kind::Site) return sites[a.site] == sites[b.site];
-    return std::ranges::equal(a.parts, b.parts, [&](auto& x, auto& y) { return self(self, x, y); });
-  };
-  // The rules of one line are written once if it has no hole, or for a target on which they agree.
-  std::map<std::pair<size_t, size_t>, std::vector<const Rule*>> lines;
-  for (const Rule& rule : model_.rules) {
-    const bool copied = first_hole(model_.program.statements[rule.statement]) != nullptr;
-    lines[{rule.statement, copied ? rule.to : 0}].push_back(&rule);
-  }
-  for (const auto& [line, rules] : lines) {
-    const bool once = std::ranges::all_of(rules, [&, first = rules[0]](const Rule* rule) {
-      return same(same, rule->skeleton, first->skeleton);
-    });
-    for (const Rule* rule : std::span(rules).first(once ? 1 : rules.size())) {
-      size += rule->size;
-      count(count, rule->skeleton);
+std::vector<bool> Outline::repeats(const std::vector<Clause>& sites) const {
+  std::vector<bool> repeated(model_.rules.size());
+  for (const std::vector<size_t>& rules : alike_) {
+    std::vector<size_t> live;
+    std::vector<Clause> conditions;
+    for (const size_t rule : rules) {
+      if (is_live(rule, sites)) conditions.push_back(assemble(live.emplace_back(rule), sites));
     }
+    const auto star = starred(conditions, rules.size());
+    for (size_t i = 0; star && i < live.size(); ++i)
+      repeated[live[i]] = i != *star && conditions[i] == conditions[*star];
+  }
+  return repeated;
+}
+
+size_t Outline::size_of(const std::vector<Clause>& sites) const {
+  size_t size = model_.size();
+  const auto found = [&](const auto& self, const Skeleton& part) -> size_t {
+    size_t tests = part.kind == Skeleton::Kind::Site ? pilot::size_of(sites[part.site]) : 0;
+    for (const Skeleton& inner : part.parts) tests += self(self, inner);
+    return tests;
+  };
+  const std::vector<bool> repeated = repeats(sites);
+  std::set<size_t> counted;
+  for (size_t r = 0; r < repeated.size(); ++r) {
+    const Rule& rule = model_.rules[r];
+    // The rules of a line with no hole of its own stay one line.
+    const bool copied = first_hole(model_.program.statements[rule.statement]) != nullptr;
+    if (repeated[r]) size -= rule.size;
+    if (!repeated[r] && (copied || counted.insert(rule.statement).second))
+      size += found(found, rule.skeleton);
   }
   return size;
 }

@@ -40,6 +40,8 @@ class Outline {
   bool allows(size_t site, const Feature* feature) const {
     return feature->declared_at < places_[site].horizon;
   }
+  // By rule: whether it needs no line, since a `*` line says the same for it and an earlier one.
+  std::vector<bool> repeats(const std::vector<Clause>& sites) const;
   // The comparisons in the whole policy, written and found.
   size_t size_of(const std::vector<Clause>& sites) const;
   bool fits(const std::vector<Clause>& sites) const {
@@ -59,7 +61,8 @@ class Outline {
   const Model& model_;
   size_t max_size_;
   std::map<NodeId, const Feature*> given_;
-  std::vector<Place> places_;  // by site
+  std::vector<std::vector<size_t>> alike_;  // the rules that a line with a hole makes for a target
+  std::vector<Place> places_;               // by site
 };
 
 }  // namespace pilot

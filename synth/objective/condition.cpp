@@ -34,8 +34,8 @@ size_t size_of(const Clause& condition) {
 }
 
 bool reads_dwell(const Clause& condition) {
-  return std::ranges::any_of(condition,
-                             [](const Token& t) { return t.is_test() && t.feature->reads_dwell(); });
+  return std::ranges::any_of(
+      condition, [](const Token& t) { return t.is_test() && t.feature->reads_dwell(); });
 }
 
 bool is_well_formed(const Clause& condition) {
@@ -101,9 +101,9 @@ uint64_t structure_of(const Clause& condition, const TieTest& counts) {
   return closed(fold(
       condition,
       [&](const Token& token, size_t) {
-        const uint64_t form =
-            (token.above ? 1U : 0U) + (token.when_missing ? 2U : 0U) + (token.balanced ? 4U : 0U) +
-            std::bit_cast<uint64_t>(token.step.value_or(missing_value));
+        const uint64_t form = (token.above ? 1U : 0U) + (token.when_missing ? 2U : 0U) +
+                              (token.balanced ? 4U : 0U) +
+                              std::bit_cast<uint64_t>(token.step.value_or(missing_value));
         return Part{token.kind, mix(token.is_test() ? token.feature->hash : 0, form) +
                                     (counts && counts(token.tie) ? token.tie : 0)};
       },

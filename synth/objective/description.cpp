@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <set>
 #include <utility>
 
 namespace pilot {
@@ -24,9 +25,11 @@ double tail_length(const Token& token) {
 // Each call gives the length of one more thing, given all that came before.
 class Code {
  public:
-  Code(double switches, double actions, const Tuning& tuning)
+  Code(double switches, double actions, bool modes, const Tuning& tuning)
       : per_number_(std::log1p(switches / actions) / 2),
         per_word_(tuning.reading_cost * switches),
+        per_factor_((modes ? per_number_ : per_number_ / 2) + ln2),
+        modes_(modes),
         tuning_(tuning) {}
 
   // A Chinese restaurant for each target: the rules into one action tend to say the same, or a part
@@ -64,14 +67,14 @@ class Code {
     switch (token.kind) {
       case Kind::And:
       case Kind::Or: return std::log(3 / tuning_.join);
-      // Where one thing bears on a rate, many do.
-      case Kind::Times: return std::exchange(has_rate_, true) ? ln2 : std::log(3 / tuning_.join);
+      // Where one thing bears on a rate of switching, many do.
+      case Kind::Times: return std::exchange(has_rate_, !modes_) ? ln2 : std::log(3 / tuning_.join);
       case Kind::False:
       case Kind::True: return predicate + 3 * ln2;
       case Kind::Chance: return predicate + 2 * ln2 + numbers(token, per_number_);
       // A factor is seldom far from 1, and the data places a step only roughly.
       case Kind::Factor:
-        return feature(token.feature) + numbers(token, per_number_ / 2 + (token.step ? 3 : 1) * ln2);
+        return feature(token.feature) + numbers(token, per_factor_ + (token.step ? 2 * ln2 : 0));
       case Kind::Flag: return predicate + 2 * ln2 + feature(token.feature);
       case Kind::Compare: break;
     }
@@ -135,6 +138,8 @@ class Code {
 
   double per_number_;
   double per_word_;
+  double per_factor_;
+  bool modes_;
   const Tuning& tuning_;
   std::vector<std::pair<const Clause*, size_t>> rules_;
   std::vector<const Token*> ties_;
@@ -149,6 +154,7 @@ double sharpness_length(double spread, double width) { return std::log1p(spread 
 double sharpness_slope(double spread, double width) { return -spread / (spread + width); }
 
 double steepness_length(const Token& token, double sharpness) {
+  if (token.step) return token.location * token.location / 2;
   if (token.kind == Kind::Factor) return std::hypot(1, token.location) - 1;
   if (token.kind != Kind::Compare) return 0;
   // A threshold of 0 has no digits, but its width must still stay above 0.
@@ -157,6 +163,7 @@ double steepness_length(const Token& token, double sharpness) {
 }
 
 Slope steepness_slope(const Token& token, double sharpness) {
+  if (token.step) return {token.location};
   if (token.kind == Kind::Factor) return {token.location / std::hypot(1, token.location)};
   if (token.kind != Kind::Compare) return {};
   return {0, (token.balanced ? sharpness / 4 : sharpness) *
@@ -166,35 +173,34 @@ Slope steepness_slope(const Token& token, double sharpness) {
 double description_length(const Outline& outline, const std::vector<Clause>& sites, double switches,
                           bool modes, const Tuning& tuning) {
   const Model& model = outline.model();
-  Code code(switches, static_cast<double>(model.actions.size()), tuning);
-  const auto target = [&](size_t site) { return model.rules[outline.rules_of(site)[0]].to; };
-  const auto source = [&](size_t site) { return model.rules[outline.rules_of(site)[0]].from; };
-  // The rules into an action are one line if they agree. A mode shows in the same way whatever came
-  // before it, unless much speaks against that.
-  std::vector<const Clause*> first(model.actions.size());
-  std::vector<bool> apart(model.actions.size());
+  Code code(switches, static_cast<double>(model.actions.size()), modes, tuning);
+  const std::vector<bool> repeated = outline.repeats(sites);
+  std::vector<std::pair<const Rule*, const Clause*>> written;
+  double nats = 0;
   for (size_t site = 0; site < sites.size(); ++site) {
-    if (outline.rules_of(site).empty()) continue;
-    const Clause*& own = first[target(site)];
-    if (own == nullptr) own = &sites[site];
-    if (*own != sites[site]) apart[target(site)] = true;
-  }
-  double nats = modes ? tuning.apart * static_cast<double>(std::ranges::count(apart, true)) : 0;
-  std::vector<std::pair<size_t, const Clause*>> written;
-  for (size_t site = 0; site < sites.size(); ++site) {
-    if (is_constant(sites[site], false) || outline.rules_of(site).empty()) continue;
-    if (!apart[target(site)] && first[target(site)] != &sites[site]) continue;
-    nats += code.rule(sites[site], target(site));
+    const Clause& condition = sites[site];
+    const std::vector<size_t>& rules = outline.rules_of(site);
+    if (is_constant(condition, false) || rules.empty() || repeated[rules[0]]) continue;
+    const Rule& rule = model.rules[rules[0]];
     // A rule under another with the same condition fires only by its softness, which misleads.
-    const auto shadows = [&](const std::pair<size_t, const Clause*>& earlier) {
-      return earlier.first == source(site) && *earlier.second == sites[site];
-    };
-    if (count_of(sites[site], Kind::Chance) == 0 && std::ranges::any_of(written, shadows))
-      nats += tuning.apart;
-    // Saying which sites have a rule: dear while few have, and never free.
-    written.emplace_back(source(site), &sites[site]);
-    nats += std::log(static_cast<double>(sites.size()) / static_cast<double>(written.size()));
+    const bool shadowed = count_of(condition, Kind::Chance) == 0 &&
+                          std::ranges::any_of(written, [&](const auto& earlier) {
+                            return earlier.first->from == rule.from && *earlier.second == condition;
+                          });
+    written.emplace_back(&rule, &condition);
+    // Saying which sites have a rule is dear while few have, and never free.
+    nats += code.rule(condition, rule.to) + (shadowed ? tuning.apart : 0) +
+            std::log(static_cast<double>(sites.size()) / static_cast<double>(written.size()));
   }
+  // A mode shows in the same way whatever came before it, unless much speaks against that.
+  std::map<size_t, const Clause*> first;
+  std::set<size_t> apart;
+  for (size_t site = 0; site < sites.size() && modes; ++site) {
+    if (outline.rules_of(site).empty()) continue;
+    const size_t target = model.rules[outline.rules_of(site)[0]].to;
+    if (*first.try_emplace(target, &sites[site]).first->second != sites[site]) apart.insert(target);
+  }
+  nats += tuning.apart * static_cast<double>(apart.size());
   return nats + code.reading(static_cast<double>(model.actions.size()));
 }
 

@@ -15,7 +15,16 @@ using Kind = Token::Kind;
 // A leaf's parameters. It is the sigmoid of steepness · (x - threshold), or of `if_missing`. An
 // infinite x has only its sign, so that it pulls on no number. A factor is steepness · u, where
 // u = gain · (x - threshold) is kept between low and high: a trend, or with a great gain a step.
-enum : size_t { Threshold, Steepness, IfMissing, Sign, Gain, per_leaf, Low = IfMissing, High = Sign };
+enum : size_t {
+  Threshold,
+  Steepness,
+  IfMissing,
+  Sign,
+  Gain,
+  per_leaf,
+  Low = IfMissing,
+  High = Sign
+};
 constexpr float certain = 30;
 
 // A tree is spelt with `x` for a leaf, `y` for a factor, `&`, `|` and `*`.

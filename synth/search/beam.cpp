@@ -275,15 +275,13 @@ class Beam {
     }()
                                     : screen_at(condition, place);
     const auto try_shelf = [&](const Shelf& shelf, Mutations mutations) {
-      try_at(parent, condition, place,
-             best_of(screen.hits(shelf)), mutations);
+      try_at(parent, condition, place, best_of(screen.hits(shelf)), mutations);
     };
     if (context_.settings.mutations[ApplyFunction])
       try_shelf(*panel_.mutants(token.feature), {ApplyFunction});
     try_shelf(panel_.shelve(with_function_removed(context_.pool, token.feature)), {RemoveFunction});
     if (condition.size() > 1) {
-      try_at(parent, condition, place, best_anywhere(screen),
-             {RemovePredicate, AddPredicate});
+      try_at(parent, condition, place, best_anywhere(screen), {RemovePredicate, AddPredicate});
     }
   }
 

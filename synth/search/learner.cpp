@@ -205,38 +205,43 @@ std::optional<Table> Learner::affordable_part(const Model& model, size_t frames)
   return working_part(table_, static_cast<size_t>(static_cast<double>(frames) / cost));
 }
 
-Effort Learner::refitting() const {
-  return {settings_.tuning.evaluations, settings_.tuning.tolerance * (1 + switches_ / 1000),
-          settings_.interrupted};
-}
-
 void Learner::refit() {
   if (settings_.interrupted()) return;
   const Model model = realized(*lowering_, *outline_, candidate);
   if (has_numbers()) {
     const auto part = affordable_part(model, 4 * settings_.tuning.first_fit_frames());
     NumberFit fit(model, part ? *part : table_, values_, impossible_switch, reading.label_noise);
-    fit.improve(refitting());
+    fit.improve({settings_.tuning.evaluations, settings_.tuning.tolerance * (1 + switches_ / 1000),
+                 settings_.interrupted});
     values_ = fit.values;
   }
   pool_->values().update(values_, ages(model));
 }
 
-bool Learner::guesses_ages() {
-  return pool_->values().has_uncertain_ages() && realized(*lowering_, *outline_, candidate).reads_dwell();
-}
-
-// The search took each age at its median. The chain over all ages gives the numbers that stand.
-void Learner::fit_over_ages() {
-  const OpenPolicy open(*outline_, candidate);
-  std::vector<double> start = values_;
-  for (const Parameter& number : std::span(open.model.parameters).subspan(values_.size()))
-    start.push_back(*number.start);
-  const auto part = affordable_part(open.model, 32 * settings_.tuning.first_fit_frames());
-  NumberFit fit(open.model, part ? *part : table_, start, impossible_switch, reading.label_noise);
-  fit.improve(refitting());
-  std::copy_n(fit.values.begin(), values_.size(), values_.begin());
-  open.put(fit.values, candidate);
+// The search took each age at its median. The chain over all ages gives the numbers that stand, and
+// drops the tests that only made up for that.
+void Learner::settle_ages(const Table& table) {
+  const Effort effort{settings_.tuning.evaluations, one_standard_error, settings_.interrupted};
+  const auto fit = [&](Candidate& of) {
+    return fit_exactly(*outline_, style_, table, reading.label_noise, effort, of, values_);
+  };
+  const double share = static_cast<double>(table.frames()) / static_cast<double>(table_.frames());
+  const std::unique_ptr<Scorer> medians = scorer(reading, settings_.tuning);
+  round_numbers(candidate, style_);
+  medians->score(candidate);
+  // Where the medians were as good as exact, no test can rest on them.
+  for (const double gain = fit(candidate); gain > settings_.tuning.significance;) {
+    std::optional<Candidate> smaller = pruned(*medians, candidate, true);
+    if (!smaller || settings_.interrupted()) return;
+    const std::vector<double> before = values_;
+    fit(*smaller);
+    const double luck = (1 - share) * settings_.tuning.significance;
+    if (candidate.fit - smaller->fit > share * (candidate.length - smaller->length) + luck) {
+      values_ = before;
+      return;
+    }
+    candidate = std::move(*smaller);
+  }
 }
 
 // The structure is chosen, so a width need no longer pay for its threshold's digits in full.
@@ -273,22 +278,25 @@ void Learner::polish() {
 
 std::vector<std::string> Learner::finish() {
   const bool searched = !sketch().sites.empty();
-  if (searched) {
+  Model model = realized(*lowering_, *outline_, candidate);
+  const bool guessed = pool_->values().has_uncertain_ages() && model.reads_dwell();
+  const auto part =
+      guessed ? affordable_part(model, 32 * settings_.tuning.first_fit_frames()) : std::nullopt;
+  const Table& table = part ? *part : table_;
+  if (guessed) {
+    settle_ages(table);
+  } else if (searched) {
     if (!reading.modes) refit();
-    if (guesses_ages()) {
-      fit_over_ages();
-    } else {
-      polish();
-    }
+    polish();
   }
-  const Model model = realized(*lowering_, *outline_, candidate);
-  NumberFit fit(model, table_, values_, searched ? impossible_switch : final_leak(table_),
+  model = realized(*lowering_, *outline_, candidate);
+  NumberFit fit(model, table, values_, searched ? impossible_switch : final_leak(table),
                 reading.label_noise);
-  const auto frames = static_cast<double>(table_.frames());
+  const auto frames = static_cast<double>(table.frames());
   const Effort effort{static_cast<size_t>(std::clamp((searched ? 4e6 : 1e8) / frames, 8.0, 400.0)),
                       (searched ? 1e-2 : 1e-4) + 1e-7 * frames, settings_.interrupted};
   if (has_numbers()) {
-    if (!reading.modes) fit.improve(effort);
+    if (!reading.modes && !guessed) fit.improve(effort);
     if (!searched) fit.release_widths(effort);
     normalize_start(sketch(), fit.values);
     // A plain fit keeps its likelihood.

@@ -33,8 +33,6 @@ class Learner {
 
   // Fits the sketch's numbers to the candidate, and works out the ages that it implies.
   void refit();
-  // Whether the candidate reads ages that the labels do not give.
-  bool guesses_ages();
   // Fits all numbers for the last time, and gives them short spellings. Gives remarks on the fit.
   std::vector<std::string> finish();
 
@@ -49,9 +47,8 @@ class Learner {
   Clause first_condition(size_t site, const LabelCounts& labels);
   double hidden_share() const;
   MedianAges ages(const Model& model) const;
-  Effort refitting() const;
   std::optional<Table> affordable_part(const Model& model, size_t frames) const;
-  void fit_over_ages();
+  void settle_ages(const Table& table);
   void polish();
 
   const Table& table_;

@@ -6,6 +6,10 @@
 
 namespace pilot {
 
+// Granger's test. A mode shows in the inputs that come after it, in their level or in how much they
+// move. Where no label does so, the inputs can only be causes.
+bool labels_foretell_inputs(FeaturePool& pool, size_t actions, const Tuning& tuning);
+
 // The learner's candidate was found by reading the labels as switches, and `rival` by reading them
 // as modes, with `strict`. Whether modes lead in kappa by enough to matter, and by more than luck.
 // `first_fit` is that of the candidate before any search.

@@ -1,6 +1,11 @@
 #include "synth/search/realize.hpp"
 
+#include <algorithm>
+#include <cmath>
+
 #include "lang/check/statements.hpp"
+#include "runtime/infer/replay.hpp"
+#include "synth/fit/fit.hpp"
 
 namespace pilot {
 
@@ -27,32 +32,47 @@ Model realized(Lowering& sketch, const Outline& outline, const Candidate& candid
   return model;
 }
 
-OpenPolicy::OpenPolicy(const Outline& outline, const Candidate& candidate) {
+double fit_exactly(const Outline& outline, Style style, const Table& table, double label_noise,
+                   const Effort& effort, Candidate& candidate, std::vector<double>& values) {
+  struct Number {
+    Tie tie = 0;
+    double Token::* which = nullptr;
+    Shown shown;
+  };
+  // Each number becomes a hole, whose parameter follows the sketch's own.
   const std::unique_ptr<Lowering> sketch = check(outline.model().program);
+  std::map<size_t, Number> numbers;
   Scope scope;
-  Style style;
   style.number = [&](const Token& token, double Token::* which, const Shown& shown) {
     const size_t index = sketch->add_parameter({token.tie, 0, which == &Token::width});
-    sketch->model.parameters[index].start = shown.value;
-    numbers_[index] = {token.tie, which, shown.to_location};
+    numbers[index] = {token.tie, which, shown};
     Value& hole = scope.locals[std::to_string(index)] =
         number_value(sketch->model.graph.leaf(Op::Param, index), sketch->unit({shown.unit}));
     hole.parameter = index;
     return name_expr(std::to_string(index));
   };
-  model = realized(*sketch, outline, candidate, style, scope);
-}
+  const Model model = realized(*sketch, outline, candidate, style, scope);
+  std::vector<double> start = values;
+  for (const auto& entry : numbers) start.push_back(entry.second.shown.value);
 
-void OpenPolicy::put(std::span<const double> parameters, Candidate& candidate) const {
-  for (const auto& [index, number] : numbers_) {
+  NumberFit fit(model, table, start, impossible_switch, label_noise);
+  const double before = fit.objective();
+  candidate.fit = fit.improve(effort);
+  std::copy_n(fit.values.begin(), values.size(), values.begin());
+  const std::vector<double> steps = fit.step_sizes();
+  for (const auto& [i, number] : numbers) {
+    const double best = fit.values[i];
+    const double round =
+        round_within(best, std::min(steps[i] * fit.stretch(i, best), std::fabs(best) / 4));
     for (Clause& condition : candidate.sites) {
       for (Token& token : condition) {
         if (token.tie != number.tie) continue;
-        token.*number.which = number.from_shown(parameters[index]);
+        token.*number.which = number.shown.to_location(round);
         token.location = std::clamp(token.location, token.least, token.most);
       }
     }
   }
+  return candidate.fit - before;
 }
 
 }  // namespace pilot

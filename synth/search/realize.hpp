@@ -2,6 +2,7 @@
 #pragma once
 
 #include "lang/check/lowering.hpp"
+#include "synth/fit/minimize.hpp"
 #include "synth/search/spell.hpp"
 
 namespace pilot {
@@ -10,24 +11,9 @@ namespace pilot {
 Model realized(Lowering& sketch, const Outline& outline, const Candidate& candidate,
                const Style& style = {}, const Scope& scope = {});
 
-// The same, with each of the candidate's numbers a hole that starts at it. They follow the sketch's
-// own parameters.
-class OpenPolicy {
- public:
-  OpenPolicy(const Outline& outline, const Candidate& candidate);
-
-  // Gives the candidate the numbers that the model's parameters have.
-  void put(std::span<const double> parameters, Candidate& candidate) const;
-
-  Model model;
-
- private:
-  struct Number {
-    Tie tie = 0;
-    double Token::* which = nullptr;
-    std::function<double(double)> from_shown;
-  };
-  std::map<size_t, Number> numbers_;  // by parameter
-};
+// Fits the candidate's numbers and the sketch's own, `values`, by the exact likelihood, which
+// becomes its `fit`. Rounds the first within a standard error. Gives what the fit gained.
+double fit_exactly(const Outline& outline, Style style, const Table& table, double label_noise,
+                   const Effort& effort, Candidate& candidate, std::vector<double>& values);
 
 }  // namespace pilot

@@ -142,7 +142,8 @@ FOR_EACH_WIDTH void add_moments(const Pack* block, const Screen::Rows& rows, Mom
 
 }  // namespace
 
-Screen::Screen(Scorer& scorer, const Problem& problem, Weights weights, bool of_rate, Random& random)
+Screen::Screen(Scorer& scorer, const Problem& problem, Weights weights, bool of_rate,
+               Random& random)
     : scorer_(scorer), of_rate_(of_rate), judge_(scorer.kernels().get("judge", judging)) {
   const size_t count = problem.rows().size();
   // A factor is judged by the firings against those that the rate expects. Among many more trials

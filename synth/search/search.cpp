@@ -53,9 +53,7 @@ Search::Search(SearchContext context, Features sketches,
           std::max(pairs, 1.0);
 }
 
-const Rule& Search::rule_of(size_t site) const {
-  return model_.rules[outline_.rules_of(site)[0]];
-}
+const Rule& Search::rule_of(size_t site) const { return model_.rules[outline_.rules_of(site)[0]]; }
 
 Search::Sites Search::sites_where(const std::function<bool(size_t)>& test) const {
   Sites sites;
@@ -341,8 +339,7 @@ bool Search::explore(Candidate& best, double work) {
       if (others.size() > 2 * kernel_lanes) others.erase(others.begin());
     }
     idle = best.score() > before + 10 * effort().tolerance ? 0 : idle + 1;
-    settings.progress(
-        {"searching", context_.tally.candidates, outline_.size_of(best.sites)});
+    settings.progress({"searching", context_.tally.candidates, outline_.size_of(best.sites)});
     trial = {best, others, goes_on()};
   };
 
@@ -364,7 +361,7 @@ bool Search::explore(Candidate& best, double work) {
   return idle >= patience;
 }
 
-std::optional<Candidate> pruned(Scorer& scorer, const Candidate& candidate) {
+std::optional<Candidate> pruned(Scorer& scorer, const Candidate& candidate, bool chances) {
   std::vector<Candidate> smaller;
   std::vector<Hole> holes;
   for (size_t site = 0; site < candidate.sites.size(); ++site) {
@@ -372,7 +369,7 @@ std::optional<Candidate> pruned(Scorer& scorer, const Candidate& candidate) {
     if (size_of(condition) == 0) continue;
     const Hole hole = Hole::copies(candidate, site);
     for (size_t place = 0; place < condition.size() && hole.sites[0] == site; ++place) {
-      if (!condition[place].is_test()) continue;
+      if (chances ? !condition[place].is_predicate() : !condition[place].is_test()) continue;
       std::vector<Clause> options{remove_predicate(condition, place)};
       if (count_of(condition, Token::Kind::Chance) == 0) {
         options.push_back(replaced(condition, place,
@@ -380,7 +377,7 @@ std::optional<Candidate> pruned(Scorer& scorer, const Candidate& candidate) {
                                                  mix(site, candidate.sites[site][place].tie))}));
       }
       for (const Clause& option : options) {
-        if (!scorer.outline().allows(site, option)) continue;
+        if (!is_well_formed(option) || !scorer.outline().allows(site, option)) continue;
         holes.emplace_back(hole).fill(candidate, option, smaller.emplace_back(candidate).sites);
       }
     }

@@ -103,12 +103,17 @@ class Run {
     return {2 * settings_.tuning.evaluations, settings_.tuning.tolerance, settings_.interrupted};
   }
 
+  bool may_be_modes() {
+    const Model& sketch = learner_->sketch();
+    return sketch.evidence.empty() && !learner_->names_dwell() &&
+           labels_foretell_inputs(learner_->pool(), sketch.actions.size(), settings_.tuning) &&
+           learner_->figures(learner_->candidate).overall_kappa.value_or(1) < 0.99;
+  }
+
   // A first policy of modes, if the labels are to be read so.
   std::optional<Candidate> find_modes(double first_fit) {
     const bool asked = settings_.modes == true;
-    if (!learner_->sketch().evidence.empty() || learner_->names_dwell() || settings_.modes == false ||
-        (!asked && learner_->figures(learner_->candidate).overall_kappa.value_or(1) > 0.99))
-      return std::nullopt;
+    if (settings_.modes ? !asked : !may_be_modes()) return std::nullopt;
     std::optional<Candidate> found = learner_->candidate;
     Tuning strict = settings_.tuning;
     strict.evidence /= 4;
@@ -151,7 +156,8 @@ class Run {
       if (modes) {
         Candidate other = std::exchange(candidate, *modes);
         search.climb(candidate);
-        if (!other.reads_dwell() && other.score() > candidate.score()) search.climb(candidate = other);
+        if (!other.reads_dwell() && other.score() > candidate.score())
+          search.climb(candidate = other);
       } else {
         scorer.work += static_cast<uint64_t>(work_);
       }

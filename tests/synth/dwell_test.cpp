@@ -1,10 +1,11 @@
 // The search finds rules that read the time in an action. All the recordings are synthetic.
 #include <nlohmann/json.hpp>
 
-#include "tests/synth/recordings.hpp"
+#include "tests/synth/signals.hpp"
 
 using namespace pilot;
 using namespace pilot::test;
+using bench::gaussian;
 using nlohmann::json;
 
 namespace {
@@ -30,7 +31,9 @@ std::string csv_of(const Leaving& leaving, size_t frames, double unlabelled = 0)
     }
     const double y = (on ? 3 : 0) + 0.8 * gaussian(random);
     csv += fmt::format("{},{:.3f},{:.3f},{:.3f},{}\n", t / 1000, x, noise, y,
-                       random.uniform() < unlabelled ? "" : on ? "ON" : "OFF");
+                       random.uniform() < unlabelled ? ""
+                       : on                          ? "ON"
+                                                     : "OFF");
   }
   return csv;
 }
@@ -39,7 +42,9 @@ double above(double x, double threshold, double width) {
   return 1 / (1 + std::exp((threshold - x) / width));
 }
 
-double timer(bool on, double age, double x) { return on ? above(age, 20, 1.5) : above(x, 0.8, 0.03); }
+double timer(bool on, double age, double x) {
+  return on ? above(age, 20, 1.5) : above(x, 0.8, 0.03);
+}
 
 const std::string head = "actions OFF, ON\nepisode \"trial\"\ninput x\ninput noise\n";
 
@@ -64,9 +69,11 @@ TEST_CASE("constant rates get no dwell") {
   CHECK_FALSE(contains(policy, "dwell"));
 }
 
-TEST_CASE("a rate that falls with the time in an action is a power of it, and one that jumps a step") {
+TEST_CASE(
+    "a rate that falls with the time in an action is a power of it, and one that jumps a step") {
   const auto leaving = [](bool on, double age, double x) {
-    return -std::expm1(on ? -0.4 * std::pow(age, -0.7) : -0.03 * (x > 0.5 ? 4 : 1) * std::exp2(age / 30));
+    return -std::expm1(on ? -0.4 * std::pow(age, -0.7)
+                          : -0.03 * (x > 0.5 ? 4 : 1) * std::exp2(age / 30));
   };
   const std::string sketch = head + labelled + "features dwell(200), x, noise\n";
   const std::string csv = csv_of(leaving, 60'000);
@@ -91,7 +98,8 @@ TEST_CASE("labels cannot be read as modes where the sketch names dwell") {
   const Scratch folder;
   folder.write("sketch.pilot", head + labelled + "features dwell(50), x\n" + all_open);
   folder.write("data.csv", csv_of(timer, 1000));
-  const Outcome outcome = shell(folder, "pilot synth sketch.pilot data.csv -o p.pilot --read-as modes");
+  const Outcome outcome =
+      shell(folder, "pilot synth sketch.pilot data.csv -o p.pilot --read-as modes");
   CHECK(outcome.status != 0);
   CHECK(contains(outcome.err, "no `dwell`"));
 }

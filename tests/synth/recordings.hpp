@@ -4,17 +4,11 @@
 #include <fmt/core.h>
 
 #include <cmath>
-#include <numbers>
 
 #include "synth/random.hpp"
 #include "tests/support/testing.hpp"
 
 namespace pilot::test {
-
-inline double gaussian(Random& random) {
-  const double radius = std::sqrt(-2 * std::log(random.uniform()));
-  return radius * std::cos(2 * std::numbers::pi * random.uniform());
-}
 
 // Columns trial, a, b (noise), y (0 or 3, with noise) and state. ON above 7, and OFF below 3.
 inline std::string thermostat_csv(size_t frames = 1500, double scale = 1, uint64_t seed = 1) {

@@ -1,10 +1,11 @@
 // Rules that hold on new data and mean what they say. All the recordings are synthetic.
 #include <nlohmann/json.hpp>
 
-#include "tests/synth/recordings.hpp"
+#include "tests/synth/signals.hpp"
 
 using namespace pilot;
 using namespace pilot::test;
+using bench::gaussian;
 using nlohmann::json;
 
 namespace {
@@ -94,6 +95,17 @@ TEST_CASE("late labels bring in no other column") {
   INFO(policy);
   CHECK_FALSE(reads_noise(policy));
   CHECK(contains(policy, "lag("));
+}
+
+TEST_CASE("a few long runs beside slow noise are not taken for modes") {
+  const Agent agent = [](size_t action, Signals&, Random& random) {
+    return random.uniform() < 0.008 ? 1 - action : action;
+  };
+  const Recording how{.frames = 1200, .episode = 1200, .seed = GENERATE(1U, 2U, 3U, 4U, 5U)};
+  const json found =
+      json::parse(synth(two + labelled + all_open, csv_of(agent, how), "--json").out);
+  CHECK(found["read_as"] == "switches");
+  CHECK(found["size"] == 0);
 }
 
 TEST_CASE("a base rate beside a threshold stays a chance") {
