@@ -98,6 +98,28 @@ class Filler {
     return &expr.args[expr.args[0].kind == Expr::Kind::Search ? 0 : 1];
   }
 
+  // Only the ratios of a `categorical`'s weights count, so where all are fitted they are written
+  // as shares. Gives whether it is such a one.
+  bool collect_shares(const Expr& expr, size_t copy, std::vector<Edit>& edits) const {
+    if (!expr.is_call("categorical")) return false;
+    std::vector<double> weights;
+    for (const Expr& pair : expr.args) {
+      if (!pair.is_call("=") || pair.args[1].kind != Expr::Kind::Fit) return false;
+      const Expr* found = answer(pair.args[1].span, pair.args[1].span.begin, copy);
+      const auto weight =
+          found != nullptr && found->unit.text.empty() ? literal_value(*found) : std::nullopt;
+      if (!weight) return false;
+      weights.push_back(*weight);
+    }
+    const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
+    if (!(total > 0)) return false;
+    for (size_t i = 0; i < weights.size(); ++i) {
+      const Span hole = expr.args[i].args[1].span;
+      edits.push_back({hole.begin, hole.end, fmt::format("{:.4g}", weights[i] / total)});
+    }
+    return true;
+  }
+
   void collect(const Expr& expr, const Expr* parent, size_t copy, std::vector<Edit>& edits) const {
     if (const Expr* hole = hole_for(expr)) {
       if (const Expr* found = answer(hole->span, hole->span.begin, copy)) {
@@ -106,6 +128,7 @@ class Filler {
       }
       return;
     }
+    if (collect_shares(expr, copy, edits)) return;
     for (const Expr& arg : expr.args) collect(arg, &expr, copy, edits);
     if (!expr.is_comparison()) return;
     const Span right = expr.args[1].span;

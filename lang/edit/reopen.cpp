@@ -39,8 +39,21 @@ std::string named_condition(Statement& rule, std::string name, const std::string
   return "let " + name + " = " + print(std::exchange(rule.head.values[0], name_expr(name))) + "\n";
 }
 
+// Only the ratios of a `categorical`'s weights count, so the largest stays as it is.
 void open_observation(Statement& statement) {
-  for (Expr& arg : statement.head.values[0].args) open_number(arg.is_call("=") ? arg.args[1] : arg);
+  std::vector<Expr*> weights;
+  for (Expr& arg : statement.head.values[0].args) {
+    if (arg.is_call("=")) {
+      weights.push_back(&arg.args[1]);
+    } else {
+      open_number(arg);
+    }
+  }
+  const auto largest = std::ranges::max_element(
+      weights, {}, [](const Expr* weight) { return literal_value(*weight); });
+  for (Expr* weight : weights) {
+    if (weight != *largest) open_number(*weight);
+  }
 }
 
 void open_rule(Expr& condition) {

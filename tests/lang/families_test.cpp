@@ -1,5 +1,6 @@
 // Counts, categories, and a family that is left to the search.
 #include "lang/edit/fill.hpp"
+#include "lang/edit/reopen.hpp"
 #include "runtime/simulate/simulate.hpp"
 #include "tests/lang/programs.hpp"
 
@@ -62,6 +63,16 @@ TEST_CASE("a categorical is checked, and may describe text") {
   CHECK(model.outputs[0].observations[0].text == R"(categorical("a, b" = 1, "c" = 0))");
   CHECK(contains(rollouts_csv(model, table_of({{0}}), std::array{Stretch{0, 1}}, 1, 0),
                  "A,\"a, b\"\n"));
+}
+
+TEST_CASE("fitted weights are written as shares, and reopened against the largest") {
+  const Model sketch = observed("categorical(1 = ?, 2 = ?(3))");
+  Answers answers;
+  answer_number(sketch, 0, 1, false, answers);
+  answer_number(sketch, 1, 3, false, answers);
+  const std::string policy = fill(sketch, answers);
+  CHECK(contains(policy, "categorical(1 = 0.25, 2 = 0.75)"));
+  CHECK(contains(print(reopen(parse(policy), Reopen::Numbers)), "(1 = ?(0.25), 2 = 0.75)"));
 }
 
 TEST_CASE("an open family is a site for each action, which any family can fill") {
