@@ -5,6 +5,7 @@
 #include <cmath>
 #include <map>
 
+#include "runtime/eval/parallel.hpp"
 #include "synth/fit/start.hpp"
 #include "synth/fit/tuning.hpp"
 #include "synth/observe/holes.hpp"
@@ -14,16 +15,17 @@ namespace pilot::starter {
 namespace {
 
 constexpr size_t stretches = 24;
+constexpr size_t folds = 3;
 
 // Every third stretch is held out, so that both sides see all of a recording that drifts.
-std::pair<Table, Table> parted(const Table& table) {
+std::pair<Table, Table> parted(const Table& table, size_t fold) {
   const size_t longest = table.frames() / stretches + 1;
   std::array<std::vector<Episode>, 2> sides;
   size_t count = 0;
   for (const Episode& episode : table.episodes) {
     for (Episode stretch = episode; stretch.begin < episode.end; stretch.begin = stretch.end) {
       stretch.end = std::min(stretch.begin + longest, episode.end);
-      std::vector<Episode>& side = sides[count++ % 3 == 1 ? 1 : 0];
+      std::vector<Episode>& side = sides[count++ % folds == fold ? 1 : 0];
       if (stretch.begin > episode.begin && !side.empty() && side.back().end == stretch.begin) {
         side.back().end = stretch.end;
       } else {
@@ -58,16 +60,27 @@ Gain gain_over(const Forecast& fewer, const Forecast& more) {
 size_t count_actions(const std::function<Program(size_t)>& sketch, const Table& table) {
   if (table.frames() < 4 * stretches) return 2;
   const std::optional<Table> part = working_part(table, fit_tuning.frames);
-  const std::pair<Table, Table> sides = parted(part ? *part : table);
+  // Little data can afford every fold, and needs them.
+  std::vector<std::pair<Table, Table>> splits;
+  for (size_t fold = 0; fold < std::clamp<size_t>(fit_tuning.frames / table.frames(), 1, folds); ++fold)
+    splits.push_back(parted(part ? *part : table, fold));
   const std::vector<Cell> wild = wild_cells(compile(sketch(2)), table);
   std::map<size_t, Forecast> known;
   const auto forecast = [&](size_t actions) -> const Forecast& {
+    if (known.contains(actions)) return known[actions];
     std::vector<std::string> notes;
-    if (!known.contains(actions)) {
-      known[actions] = held_out_fit(without_cells(compile(sketch(actions)), table, wild, notes),
-                                    table, sides.first, sides.second);
+    const Program tame = without_cells(compile(sketch(actions)), table, wild, notes);
+    std::vector<Forecast> parts(splits.size());
+    parallel_for(parts.size(), [&](size_t i) {
+      parts[i] = held_out_fit(tame, table, splits[i].first, splits[i].second);
+    });
+    Forecast& all = known[actions] = {.misfits = false};
+    for (const Forecast& own : parts) {
+      std::ranges::copy(own.log_likelihood, std::back_inserter(all.log_likelihood));
+      std::ranges::copy(own.atoms, std::back_inserter(all.atoms));
+      all.misfits = all.misfits || own.misfits;
     }
-    return known[actions];
+    return all;
   };
   const auto is_better = [&](size_t more, size_t fewer) {
     const Gain gain = gain_over(forecast(fewer), forecast(more));
