@@ -156,17 +156,17 @@ ByAction label_weights(const Table& table, size_t actions) {
 
 }  // namespace
 
-Hmm fit_hmm(const BaumWelch& em, std::vector<double> values, Reach reach) {
+Hmm fit_hmm(const BaumWelch& em, std::vector<double> values, bool thorough) {
   const Table& table = em.laws().table();
   const bool labelled = has_labels(table);
   Hmm start = labelled ? em.from_weights(std::move(values),
                                          label_weights(table, em.laws().model().actions.size()))
                        : em.from_values(std::move(values));
   if (labelled && std::ranges::count(table.labels, unlabelled) == 0) return start;
-  em.improve(start, fit_tuning.rounds / (reach == Reach::Nearest ? 5 : 1));
-  if (reach == Reach::Nearest) return start;
+  em.improve(start, fit_tuning.rounds / (thorough ? 1 : 5));
+  if (!thorough) return start;
   const Optimizer optimizer(em);
-  if (reach == Reach::Moves || labelled) {
+  if (labelled) {
     optimizer.split_and_merge(start);
     return start;
   }

@@ -6,15 +6,10 @@
 
 namespace pilot {
 
-enum class Reach {
-  Nearest,  // a few rounds of EM
-  Moves,    // EM to the end, then split-and-merge
-  // It also starts from the output's levels, and from actions that are grown one split at a time.
-  Anywhere,
-};
-
-// From the labels or, with none, from these numbers. The result is never below that start.
-Hmm fit_hmm(const BaumWelch& em, std::vector<double> values, Reach reach);
+// A few rounds of EM from the labels or, with none, from these numbers. With `thorough` it also
+// starts from the output's levels and from actions that are grown one split at a time, and splits
+// and merges. The result is never below the first start.
+Hmm fit_hmm(const BaumWelch& em, std::vector<double> values, bool thorough);
 
 // Whether some action's frames show that its laws cover two things.
 bool misfits(const Laws& laws, const Hmm& hmm);

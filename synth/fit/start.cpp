@@ -14,20 +14,28 @@
 namespace pilot {
 namespace {
 
+// Whether every number of the laws has a start, and EM finds little to add. Then they come from a
+// search that may have seen more frames, or from a policy whose actions must keep their meaning.
+bool is_earlier_fit(const BaumWelch& em, const std::vector<double>& guess) {
+  const Model& model = em.laws().model();
+  for (const size_t i : parameters_in(model.graph, model.evidence)) {
+    if (!model.parameters[i].start) return false;
+  }
+  Hmm hmm = fit_hmm(em, guess, false);
+  const double reached = hmm.fit;
+  hmm.values = guess;
+  em.expect(hmm);
+  return reached - hmm.fit < fit_tuning.drift * static_cast<double>(em.laws().table().frames());
+}
+
 // Points from which to fit the rules too, the one to prefer first.
 std::vector<std::vector<double>> starts(const Model& model, const Table& table,
                                         const std::vector<double>& guess, bool thorough,
                                         const std::function<bool()>& interrupted) {
-  const std::vector<size_t> observed = parameters_in(model.graph, model.evidence);
-  if (observed.empty()) return {guess};
-  // Starts for all, spreads too, come from an earlier fit, which has looked everywhere.
-  const bool refits = std::ranges::all_of(
-      observed, [&](size_t i) { return model.parameters[i].start.has_value(); });
+  if (parameters_in(model.graph, model.evidence).empty()) return {guess};
   const Laws laws(model, table, guess);
-  const Hmm hmm = fit_hmm(BaumWelch(laws, interrupted), guess,
-                          !thorough ? Reach::Nearest
-                          : refits  ? Reach::Moves
-                                    : Reach::Anywhere);
+  const BaumWelch em(laws, interrupted);
+  const Hmm hmm = fit_hmm(em, guess, thorough && !is_earlier_fit(em, guess));
   if (has_labels(table)) return {with_chances(model, table, hmm)};
   std::vector<std::vector<double>> points;
   for (const Naming& naming : namings(laws, hmm))

@@ -16,6 +16,8 @@ struct FitTuning {
   double misfit = 4;
   // An action that another can stand in for at a smaller loss may be of more use elsewhere.
   double spare_loss = 200;
+  // What a fit to other frames of the same recordings may lack, a frame. Starts by hand lack more.
+  double drift = 0.05;
   // The frames to either side whose scores say which half of a split a frame goes to: fewer than
   // most actions last.
   size_t smoothing = 3;

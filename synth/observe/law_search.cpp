@@ -122,8 +122,7 @@ LawSearch::Result LawSearch::fitted(Choices answers, const ByAction* weights) co
   const std::vector<double> guess = first_guess(result.model, table_);
   const Laws laws(result.model, table_, guess);
   const BaumWelch em(laws, settings_.interrupted);
-  result.hmm =
-      weights == nullptr ? fit_hmm(em, guess, Reach::Anywhere) : em.from_weights(guess, *weights);
+  result.hmm = weights == nullptr ? fit_hmm(em, guess, true) : em.from_weights(guess, *weights);
   if (weights == nullptr) return result;
   em.improve(result.hmm, fit_tuning.rounds);
   result.misfits = misfits(laws, result.hmm);

@@ -62,7 +62,8 @@ size_t count_actions(const std::function<Program(size_t)>& sketch, const Table& 
   const std::optional<Table> part = working_part(table, fit_tuning.frames);
   // Little data can afford every fold, and needs them.
   std::vector<std::pair<Table, Table>> splits;
-  for (size_t fold = 0; fold < std::clamp<size_t>(fit_tuning.frames / table.frames(), 1, folds); ++fold)
+  for (size_t fold = 0; fold < std::clamp<size_t>(fit_tuning.frames / table.frames(), 1, folds);
+       ++fold)
     splits.push_back(parted(part ? *part : table, fold));
   const std::vector<Cell> wild = wild_cells(compile(sketch(2)), table);
   std::map<size_t, Forecast> known;
@@ -93,11 +94,11 @@ size_t count_actions(const std::function<Program(size_t)>& sketch, const Table& 
   // In growing steps: a few laws that read the past can pass for many levels, and then one action
   // more gains nothing.
   size_t best = 2;
-  size_t needless = 0;  // counts in a row that gain nothing, and whose laws seem right
+  size_t needless = 0;  // counts in a row that gain nothing
   for (size_t actions = 3; actions <= fit_tuning.most_actions && needless < 2;
        actions += std::bit_floor(actions) / 2) {
     if (is_better(actions, best)) best = actions;
-    needless = best == actions || forecast(actions).misfits ? 0 : needless + 1;
+    needless = best == actions ? 0 : needless + 1;
   }
   const size_t rung = best;
   while (best < fit_tuning.most_actions && is_better(best + 1, best)) ++best;

@@ -183,5 +183,5 @@ TEST_CASE_METHOD(Workspace, "check lists the base sketches") {
   const json listed = run("pilot check sketch.pilot --base-sketches")["base_sketches"];
   CHECK(std::set<std::string>(listed.begin(), listed.end()) ==
         std::set<std::string>{"d > ? [m]", "e > ? [m]", "v > ? [m/s]", "d - e > ? [m]", "d / e > ?",
-                              "e / d > ?", "d / v > ? [s]", "e / v > ? [s]"});
+                              "e / d > ?", "d / v > ? [s]", "e / v > ? [s]", "dwell(100) > ?"});
 }

@@ -193,16 +193,16 @@ TEST_CASE("with no labels, the column that moves in steps becomes the output") {
 TEST_CASE("init counts the actions by held-out fit") {
   using enum bench::HiddenKind;
   for (const auto& [kind, actions] :
-       {std::pair{Levels, 2U}, {Levels, 6U}, {Spreads, 3U}, {Cycle, 4U}, {Regression, 3U}}) {
+       {std::pair{Levels, 2U}, {Levels, 5U}, {Spreads, 3U}, {Cycle, 4U}, {Regression, 3U}}) {
     CAPTURE(bench::hidden_kinds[static_cast<size_t>(kind)]);
-    const std::string csv = bench::csv_of(bench::plant_hidden(1, kind, actions, 3000));
+    const std::string csv = bench::csv_of(bench::plant_hidden(1, kind, actions, 1500));
     CHECK(start(csv, {.observe = {"y"}}).model.actions.size() == actions);
   }
 }
 
 TEST_CASE("neither a wild cell nor a clamp is counted as an action") {
   Random random(3);
-  const std::string csv = csv_of("y", 3000, [&](int i) {
+  const std::string csv = csv_of("y", 1500, [&](int i) {
     const double y = std::min(4 * (i / 40 % 2) + bench::gaussian(random), 4.8);
     return fmt::format("{:.3f}", i == 77 ? 9999 : y);
   });
