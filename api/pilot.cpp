@@ -75,8 +75,8 @@ std::string Policy::c_header(const std::string& name, bool single_precision) con
 Decisions Policy::run(const Data& data, Belief belief) const {
   return guarded([&] {
     Decisions result;
-    const Table table =
-        table_for(*model_, data, result.warnings, {.labels = false, .outputs_optional = true});
+    const Table table = table_for(*model_, data, result.warnings,
+                                  {.labels = false, .outputs_optional = true, .groups = false});
     const Model model = with_step(*model_, table);
     Beliefs beliefs = infer(model, table, replay(model, table), mode_of(belief));
     result.actions.resize(table.frames());

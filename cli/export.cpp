@@ -64,7 +64,8 @@ Json as_json(const Verification& result) {
 
 Verification verify(const Arguments& arguments, const Model& model, const std::string& name) {
   const Table table =
-      load(model, arguments.data, {.labels = false, .outputs_optional = true, .warn = warn});
+      load(model, arguments.data,
+           {.labels = false, .outputs_optional = true, .groups = false, .warn = warn});
   check_outputs(model, table);
   Verification result = verify_export(model, table, name);
   for (const Verification::Build& build : result.builds) {

@@ -22,7 +22,8 @@ void run(const Arguments& arguments) {
   Model model = compile_policy(parse_file(arguments.policy));
   check_outputs({arguments.output}, model, arguments.data);
   const Table table =
-      load(model, arguments.data, {.labels = false, .outputs_optional = true, .warn = warn});
+      load(model, arguments.data,
+           {.labels = false, .outputs_optional = true, .groups = false, .warn = warn});
   model = with_step(std::move(model), table);
   deliver(arguments.output, decisions_csv(model, table, modes.at(arguments.mode)));
 }

@@ -103,8 +103,9 @@ void run(const Arguments& arguments) {
   inputs.insert(inputs.end(), arguments.train.begin(), arguments.train.end());
   check_outputs({arguments.output, arguments.heat_map, arguments.trace}, model, inputs);
   if (arguments.figures || !arguments.heat_map.empty()) read_object_columns(model);
-  Table table = load(model, arguments.data,
-                     {.labels = false, .outputs_optional = !arguments.figures, .warn = warn});
+  Table table = load(
+      model, arguments.data,
+      {.labels = false, .outputs_optional = !arguments.figures, .groups = false, .warn = warn});
   model = with_step(std::move(model), table);
   if (!arguments.episode.empty()) table = only_episode(table, arguments.episode);
   const std::vector<Stretch> stretches = chosen_stretches(arguments, table);

@@ -16,7 +16,7 @@ namespace {
 
 Table training_table(const Model& policy, const Table& table, std::span<const Stretch> stretches,
                      const std::vector<std::string>& train) {
-  if (!train.empty()) return load(policy, train, {.labels = false, .warn = warn});
+  if (!train.empty()) return load(policy, train, {.labels = false, .groups = false, .warn = warn});
   std::vector<Episode> scored;
   for (const Stretch& stretch : stretches) {
     const Episode& episode = table.episode_of(stretch.begin);

@@ -284,6 +284,10 @@ void lower_declaration(Lowering& lowering, const Statement& statement, const Sco
       only_once(model.episode.has_value(), statement);
       model.episode = column_of(head, Role::Episode);
       break;
+    case Keyword::Group:
+      only_once(model.group.has_value(), statement);
+      model.group = column_of(head, Role::Group);
+      break;
     case Keyword::Time: declare_clock(lowering, statement, scope); break;
     case Keyword::Every: declare_step(lowering, statement, scope); break;
     case Keyword::Input: declare_input(lowering, head, scope); break;

@@ -22,7 +22,7 @@ struct Action {
 };
 
 struct Column {
-  enum class Role { Input, Output, Time, Label, Episode };
+  enum class Role { Input, Output, Time, Label, Episode, Group };
   Role role = Role::Input;
   std::string name;  // "car1.x" for an object's field, "time" for the clock
   std::string header;
@@ -173,6 +173,7 @@ struct Model {
   std::vector<Column> columns;  // by the index of Op::Column; the clock is one of them
   std::optional<Column> label;
   std::optional<Column> episode;
+  std::optional<Column> group;
   std::optional<size_t> clock;
   std::optional<double> every;  // in the clock's unit
   // A length that is written as a time, if there is no `every` to count its frames by. Until the

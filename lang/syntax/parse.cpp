@@ -134,10 +134,11 @@ struct Builder {
     const std::string_view found = rest.substr(0, std::clamp<size_t>(length, 1, 60));
     std::string hint(advice(found));
     if (statement.keyword == Keyword::None && hint.empty()) {
-      hint = suggestion(found, std::vector<std::string>{
-                                   "actions", "start", "label", "episode", "time", "every", "input",
-                                   "output", "let", "fn", "use", "unit", "observe", "features",
-                                   "functions", "rule", "objects", "member", "missing"});
+      hint = suggestion(
+          found, std::vector<std::string>{"actions",   "start", "label",   "episode", "group",
+                                          "time",      "every", "input",   "output",  "let",
+                                          "fn",        "use",   "unit",    "observe", "features",
+                                          "functions", "rule",  "objects", "member",  "missing"});
     }
     if (statement.span.text().substr(0, at - statement.span.begin).find('\n') !=
         std::string::npos) {

@@ -118,6 +118,7 @@ std::string show_code(const Statement& statement) {
     case Keyword::Start: return "start " + items;
     case Keyword::Label: return "label " + column + missing_codes(head);
     case Keyword::Episode: return "episode " + column;
+    case Keyword::Group: return "group " + column;
     case Keyword::Time:
       return "time " + column + bracketed(head.unit) + (value.empty() ? "" : " every " + value);
     case Keyword::Every: return "every " + value;

@@ -71,6 +71,7 @@ enum class Keyword {
   Start,      // items: one action, `?`, or actions with probabilities
   Label,      // head
   Episode,    // head
+  Group,      // head
   Time,       // head; its value, if any, is the `every`
   Every,      // head's value
   Input,      // head

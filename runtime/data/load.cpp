@@ -51,6 +51,7 @@ struct File {
   std::vector<csv::Marks> marks;  // by slot
   std::optional<size_t> gap_line;
   std::string episode;
+  std::string group;
   std::string_view clock_form;
   double time = no_value;
 };
@@ -78,6 +79,7 @@ class Loader {
     for (const Column& column : model.columns) names_.push_back(column.header);
     if (model.label) names_.push_back(model.label->header);
     if (model.episode) names_.push_back(model.episode->header);
+    if (model.group) names_.push_back(model.group->header);
     // A label asked for in another letter case is not a second name.
     const auto is_label = [&](const auto& name) {
       return csv::header_key(name) == csv::header_key(label_);
@@ -166,10 +168,13 @@ class Loader {
     if (lacks_object) objectless_.add(file.name);
     file.only_measurements = layout.least_fields == 1 ||
                              (!file.clock_slot && measurements.size() == layout.least_fields);
-    if (model_.episode) {
-      file.plan.episode = binding.find(model_.episode->header);
-      if (!file.plan.episode) throw binding.absent(model_.episode->header);
-    }
+    const auto required = [&](const Column& column) {
+      const auto field = binding.find(column.header);
+      if (!field) throw binding.absent(column.header);
+      return field;
+    };
+    if (model_.episode) file.plan.episode = required(*model_.episode);
+    if (model_.group && options_.groups) file.plan.group = required(*model_.group);
     if (label_.empty()) return;
     file.plan.label = binding.find(label_);
     if (file.plan.label) return;
@@ -208,6 +213,7 @@ class Loader {
     append(file, frames, position);
     check_gap(file);
     add_episodes(file, frames, begin);
+    if (file.plan.group) add_groups(file, frames, begin);
     if (file.clock_slot) check_clock(file, frames, begin);
     file.frames += frames.lines.size();
   }
@@ -258,6 +264,27 @@ class Loader {
       start(paths_.size() == 1 ? name : file.title + ':' + name, begin + frame);
     }
     table_.episodes.back().end = begin + frames.lines.size();
+  }
+
+  // Unlike an episode, a group is the same one in every file that names it.
+  void add_groups(File& file, const csv::Frames& frames, size_t begin) {
+    auto episode = std::ranges::upper_bound(table_.episodes, begin, {}, &Episode::end);
+    const auto assign_before = [&](size_t frame) {
+      for (; episode != table_.episodes.end() && episode->end <= frame; ++episode)
+        episode->group = file.group;
+    };
+    for (const auto& [frame, name] : frames.groups) {
+      assign_before(begin + frame);
+      if (name != file.group && episode->begin < begin + frame) {
+        throw UserError(
+            Fault{0, *file.plan.group, {}}.place(file.name, table_.lines[begin + frame]),
+            fmt::format("the group changes from {} to {} within episode {}; an episode belongs to "
+                        "one group, so `episode` must name a column that changes here too",
+                        csv::shown(file.group), csv::shown(name), csv::shown(episode->name)));
+      }
+      file.group = name;
+    }
+    assign_before(table_.frames());
   }
 
   void check_clock(File& file, const csv::Frames& frames, size_t begin) const {

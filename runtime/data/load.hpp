@@ -16,6 +16,7 @@ struct LoadOptions {
   std::string label;              // the label column, in place of the program's
   bool labels = true;             // false: no label is read
   bool outputs_optional = false;  // an absent output column is all missing, with a warning
+  bool groups = true;             // false: the `group` column is not read
   Warn warn = [](const std::string&) {};
 };
 

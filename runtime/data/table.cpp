@@ -3,11 +3,24 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 
 namespace pilot {
 
 const Episode& Table::episode_of(size_t frame) const {
   return *std::ranges::upper_bound(episodes, frame, {}, &Episode::end);
+}
+
+std::vector<Group> Table::groups() const {
+  std::vector<Group> all;
+  std::map<std::string_view, size_t> places;
+  for (const Episode& episode : episodes) {
+    const bool alone = episode.group.empty();
+    const size_t at = alone ? all.size() : places.emplace(episode.group, all.size()).first->second;
+    if (at == all.size()) all.push_back({alone ? episode.name : episode.group});
+    all[at].episodes.push_back(episode);
+  }
+  return all;
 }
 
 std::string Table::place(size_t frame) const {
@@ -20,7 +33,8 @@ Table Table::subset(std::span<const Episode> stretches) const {
   Table part;
   for (const Episode& stretch : stretches) {
     const size_t begin = part.frames();
-    part.episodes.push_back({stretch.name, stretch.file, begin, begin + stretch.frames()});
+    part.episodes.push_back(
+        {stretch.name, stretch.file, begin, begin + stretch.frames(), stretch.group});
   }
   const auto gather = [&](const auto& all, auto& some) {
     if (all.empty()) return;

@@ -17,8 +17,15 @@ struct Episode {
   std::string file;
   size_t begin = 0;
   size_t end = 0;
+  std::string group;  // whose it is; empty if it is a group by itself
 
   size_t frames() const { return end - begin; }
+};
+
+// What is held out, resampled or counted as independent as a whole.
+struct Group {
+  std::string name;
+  std::vector<Episode> episodes;
 };
 
 struct Table {
@@ -29,6 +36,8 @@ struct Table {
 
   size_t frames() const { return episodes.empty() ? 0 : episodes.back().end; }
   const Episode& episode_of(size_t frame) const;
+  // In the order in which they first appear.
+  std::vector<Group> groups() const;
   // "file:line", for messages.
   std::string place(size_t frame) const;
   // A table of these stretches of frames, each an episode of its own.

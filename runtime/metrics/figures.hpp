@@ -27,6 +27,7 @@ struct Figures {
   std::optional<double> decoded_accuracy;
   std::vector<std::pair<std::string, double>> kappa;  // of each action against the rest
   std::optional<double> overall_kappa;
+  std::optional<double> macro_f1;
   Confusion confusion;  // against the likeliest action of the rules alone
   std::vector<std::string> warnings;
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "runtime/data/csv/text.hpp"
 #include "synth/analysis/baselines.hpp"
 #include "synth/random.hpp"
 
@@ -21,28 +22,41 @@ Fit fit_of(const Model& policy, const Table& table) {
   return fit;
 }
 
+Table table_of(const Table& table, std::span<const Group> groups) {
+  std::vector<Episode> episodes;
+  for (const Group& group : groups)
+    episodes.insert(episodes.end(), group.episodes.begin(), group.episodes.end());
+  std::ranges::sort(episodes, {}, &Episode::begin);
+  return table.subset(episodes);
+}
+
 }  // namespace
 
 Split hold_out(const Table& table, double share, uint64_t seed) {
-  std::vector<Episode> episodes = table.episodes;
   const auto part_of = [&](size_t whole) {
     return std::clamp<size_t>(static_cast<size_t>(std::round(share * static_cast<double>(whole))),
                               1, whole - 1);
   };
+  std::vector<Group> groups = table.groups();
+  if (groups.size() == 1 && table.episodes.size() > 1) {
+    throw UserError(fmt::format(
+        "all episodes belong to the group {}, so none can be held out; without the `group` line, "
+        "episodes are",
+        csv::shown(groups[0].name)));
+  }
   size_t held = 1;
-  if (episodes.size() > 1) {
-    Random(seed).shuffle(episodes);
-    held = part_of(episodes.size());
+  if (groups.size() > 1) {
+    Random(seed).shuffle(groups);
+    held = part_of(groups.size());
   } else if (table.frames() > 1) {
-    episodes.push_back(episodes[0]);
-    episodes[0].end = episodes[1].begin = table.frames() - part_of(table.frames());
+    groups.push_back(groups[0]);
+    groups[0].episodes[0].end = groups[1].episodes[0].begin =
+        table.frames() - part_of(table.frames());
   } else {
     throw UserError("one frame is too few to hold any out");
   }
-  const std::span kept = std::span(episodes).first(episodes.size() - held);
-  const std::span rest = std::span(episodes).last(held);
-  for (const std::span side : {kept, rest}) std::ranges::sort(side, {}, &Episode::begin);
-  return {table.subset(kept), table.subset(rest)};
+  return {table_of(table, std::span(groups).first(groups.size() - held)),
+          table_of(table, std::span(groups).last(held))};
 }
 
 double Assessed::bic() const {

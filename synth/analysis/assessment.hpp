@@ -14,7 +14,7 @@ struct Split {
   Table held_out;
 };
 
-// Holds out about this share of the episodes or, if there is only one, the end of it.
+// Holds out about this share of the groups or, if there is only one episode, the end of it.
 Split hold_out(const Table& table, double share, uint64_t seed);
 
 struct Fit {

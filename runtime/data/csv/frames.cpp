@@ -80,7 +80,10 @@ class FrameReader {
         const std::string_view cell = rows_.cell(*plan_.label);
         frames_.labels.push_back(labels_.of(cell, [&] { return label(cell); }));
       }
-      if (plan_.episode) note_episode();
+      if (plan_.episode)
+        note_name(*plan_.episode, frames_.episodes,
+                  "could go on with the episode above or start one");
+      if (plan_.group) note_name(*plan_.group, frames_.groups, "names no group");
       frames_.lines.push_back(static_cast<uint32_t>(rows_.line()));
     }
     frames_.values.resize(used);
@@ -228,22 +231,19 @@ class FrameReader {
   }
 
   // Compared as text, since long ids do not fit a double; but 3.0 is 3.
-  void note_episode() {
-    const size_t field = *plan_.episode;
+  void note_name(size_t field, std::vector<Frames::Change<std::string>>& names,
+                 const char* if_empty) {
     std::string_view name = rows_.cell(field);
-    auto& episodes = frames_.episodes;
-    if (!episodes.empty() && episodes.back().value == name) return;
-    if (name.empty()) {
-      throw rows_.fault(field, "could go on with the episode above or start one; fill it in");
-    }
+    if (!names.empty() && names.back().value == name) return;
+    if (name.empty()) throw rows_.fault(field, fmt::format("{}; fill it in", if_empty));
     check_utf8(field, name);
     const size_t mark = name.find_first_not_of("-0123456789");
     if (mark > 0 && mark < name.size() - 1 && (name[mark] == '.' || name[mark] == ',') &&
         name.find_first_not_of('0', mark + 1) == std::string_view::npos) {
       name = name.substr(0, mark);
     }
-    if (episodes.empty() || episodes.back().value != name) {
-      episodes.push_back({frames_.lines.size(), composed(name)});
+    if (names.empty() || names.back().value != name) {
+      names.push_back({frames_.lines.size(), composed(name)});
     }
   }
 

@@ -20,6 +20,7 @@ struct Plan {
   std::vector<Slot> slots;
   std::optional<size_t> label;
   std::optional<size_t> episode;
+  std::optional<size_t> group;
 };
 
 struct Frames {
@@ -35,6 +36,7 @@ struct Frames {
   std::vector<Marks> marks;    // by slot
   std::vector<int8_t> labels;
   std::vector<Change<std::string>> episodes;
+  std::vector<Change<std::string>> groups;
   std::vector<Change<std::string_view>> clock_forms;  // such as "a number"
   std::vector<std::pair<size_t, Fault>> remarks;      // at most one for each column
   std::optional<size_t> first_gap;
