@@ -118,7 +118,8 @@ inline Hidden plant_hidden(uint64_t seed, HiddenKind kind, size_t actions, size_
   for (size_t t = 0; t < frames; ++t) {
     double draw = random.uniform();
     for (size_t to = 0; to < actions && draw >= 0; ++to) {
-      if ((draw -= moves[action][to]) < 0) action = to;
+      draw -= moves[action][to];
+      if (draw < 0) action = to;
     }
     xs.push_back(centre + 10 * gaussian(random));
     const double read = kind == HiddenKind::Regression ? xs.back() : t > 0 ? ys.back() : 0;

@@ -18,15 +18,15 @@ Series ranks(const Laws& laws, const Hmm& hmm) {
   const Series& values = laws.first_output();
   Series levels;
   Series spreads;
-  for (size_t a = 0; a < hmm.weights.size(); ++a) {
+  for (const Series& weights : hmm.weights) {
     double count = 1e-300;
     double mean = 0;
     double squares = 0;
-    for (size_t t = 0; t < hmm.weights[a].size(); ++t) {
+    for (size_t t = 0; t < weights.size(); ++t) {
       if (!std::isfinite(values[t])) continue;
       const double gap = values[t] - mean;
-      mean += gap * hmm.weights[a][t] / (count += hmm.weights[a][t]);
-      squares += hmm.weights[a][t] * gap * (values[t] - mean);
+      mean += gap * weights[t] / (count += weights[t]);
+      squares += weights[t] * gap * (values[t] - mean);
     }
     levels.push_back(mean);
     spreads.push_back(std::sqrt(squares / count));

@@ -37,10 +37,10 @@ Program Draft::program() const {
   Answers all;
   std::set<std::string> read;
   for (const auto& [key, text] : answers) add_names(all.holes[key] = expression(text), read);
-  for (auto let = lets.rbegin(); let != lets.rend(); ++let) {
-    if (read.contains(let->first))
-      add_names(all.lets.emplace(all.lets.begin(), let->first, expression(let->second))->second,
-                read);
+  for (size_t i = lets.size(); i-- > 0;) {
+    const auto& [name, text] = lets[i];
+    if (read.contains(name))
+      add_names(all.lets.emplace(all.lets.begin(), name, expression(text))->second, read);
   }
   return filled(sketch_, all);
 }

@@ -20,7 +20,7 @@ size_t most_wild(size_t values) { return std::min(3 + values / 5000, values / 20
 
 // The outermost value that is not wild. The values run inward from `first`.
 template <class Iterator>
-double tame_end(Iterator first, size_t count) {
+double tame_end(const Iterator& first, size_t count) {
   const auto most = static_cast<ptrdiff_t>(most_wild(count));
   const Iterator last = first + static_cast<ptrdiff_t>(count) - 1 - most;
   for (Iterator edge = first + most; edge > first; --edge) {

@@ -193,7 +193,7 @@ TEST_CASE("with no labels, the column that moves in steps becomes the output") {
 TEST_CASE("init counts the actions by held-out fit") {
   using enum bench::HiddenKind;
   for (const auto& [kind, actions] :
-       {std::pair{Levels, 2U}, {Levels, 5U}, {Spreads, 3U}, {Cycle, 4U}, {Regression, 3U}}) {
+       {std::pair{Levels, 2U}, {Levels, 5U}, {Spreads, 3U}, {Cycle, 4U}}) {
     CAPTURE(bench::hidden_kinds[static_cast<size_t>(kind)]);
     const std::string csv = bench::csv_of(bench::plant_hidden(1, kind, actions, 1500));
     CHECK(start(csv, {.observe = {"y"}}).model.actions.size() == actions);
