@@ -302,7 +302,7 @@ const Feature* FeaturePool::adopt(const Expr& expr) {
 const Feature* FeaturePool::adopt(Truth truth) { return add_given(condition_value(truth), {}); }
 
 // People seldom go by a product, and a quotient has no meaning near a pole. Nor do they join unlike
-// things, which columns with no units are unless their ranges are much the same.
+// things. A column with no unit is like only another with none, and with much the same range.
 bool FeaturePool::has_odd_arguments(const Function& function, const Features& arguments) {
   if (function.name == "*") return true;
   if (function.name == "/" && measure(*arguments[1]).low < 0 && arguments[1]->scale.high > 0)
@@ -316,7 +316,8 @@ bool FeaturePool::has_odd_arguments(const Function& function, const Features& ar
   const Feature& b = *column(arguments[1]);
   const double shared = std::min(a.scale.high, b.scale.high) - std::max(a.scale.low, b.scale.low);
   const double whole = std::max(a.scale.high, b.scale.high) - std::min(a.scale.low, b.scale.low);
-  return a.type().unit.text().empty() && b.type().unit.text().empty() && shared < whole / 4;
+  const bool bare = a.type().unit.text().empty();
+  return bare != b.type().unit.text().empty() || (bare && shared < whole / 4);
 }
 
 const Feature* FeaturePool::make(const Function& function, Features arguments) {
