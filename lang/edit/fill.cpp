@@ -3,9 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <iterator>
 #include <numeric>
 
 #include "lang/check/statements.hpp"
+#include "lang/edit/star.hpp"
 
 namespace pilot {
 namespace {
@@ -151,14 +153,18 @@ class Filler {
     return text.append(Span{source, done, end}.text()) + "\n";
   }
 
-  // Whether there are several rules, to which the search has given one condition.
-  bool agree(const Statement& statement, const std::vector<const Rule*>& rules) const {
+  // Those of the rules that one `*` line can stand for, among `sources`, by the search's answers.
+  std::vector<const Rule*> under_star(const Statement& statement, std::vector<const Rule*> rules,
+                                      size_t sources) const {
     const auto text = [&](const Rule* rule) {
       return written(statement, pair_copy(rule->from, rule->to), {}, false);
     };
-    if (rules.size() < 2 || !is_searched(model_, *rules[0])) return false;
-    const std::string first = text(rules[0]);
-    return std::ranges::all_of(rules, [&](const Rule* rule) { return text(rule) == first; });
+    if (rules.empty() || !is_searched(model_, *rules[0])) return {};
+    std::vector<std::string> texts(rules.size());
+    std::ranges::transform(rules, texts.begin(), text);
+    const auto star = starred(texts, sources);
+    std::erase_if(rules, [&](const Rule* rule) { return !star || text(rule) != texts[*star]; });
+    return rules;
   }
 
   std::string rule_lines(size_t index) const {
@@ -170,11 +176,21 @@ class Filler {
       const Rule& rule = model_.rules[r];
       if (rule.statement != index) continue;
       (answers_.unseen.contains(r) ? unseen : found).push_back(&rule);
-      into[rule.to].push_back(&rule);
+      if (!answers_.unseen.contains(r)) into[rule.to].push_back(&rule);
     }
-    std::vector<bool> shared(into.size());
-    for (const Rule* rule : found) shared[rule->to] = agree(statement, into[rule->to]);
-    if (std::ranges::count(shared, true) > 0) {
+    // A `*` takes the pairs that are left, so it stands below its exceptions, the unseen ones too.
+    std::set<const Rule*> stars;
+    for (size_t to = 0; to < into.size(); ++to) {
+      const auto leads_there = [&](const Rule* rule) { return rule->to == to; };
+      const auto sources = into[to].size() + std::ranges::count_if(unseen, leads_there);
+      const std::vector<const Rule*> alike = under_star(statement, into[to], sources);
+      if (alike.empty()) continue;
+      std::erase_if(found, [&](const Rule* rule) { return std::ranges::count(alike, rule) > 0; });
+      std::ranges::copy_if(unseen, std::back_inserter(found), leads_there);
+      std::erase_if(unseen, leads_there);
+      stars.insert(found.emplace_back(alike[0]));
+    }
+    if (!stars.empty()) {
       std::ranges::stable_sort(found, {},
                                [&](const Rule* r) { return rank(model_, answers_.priority, *r); });
     }
@@ -190,10 +206,8 @@ class Filler {
       }
       text += written(statement, pair_copy(rule.from, rule.to), names, text.empty());
     };
-    for (const Rule* rule : found) {
-      if (!shared[rule->to] || rule == into[rule->to][0]) add(*rule, !shared[rule->to], true);
-    }
-    const bool as_one = agree(statement, unseen);
+    for (const Rule* rule : found) add(*rule, !stars.contains(rule), true);
+    const bool as_one = under_star(statement, unseen, unseen.size()).size() == unseen.size();
     for (const Rule* rule : unseen) {
       if (!as_one || rule == unseen[0]) add(*rule, !as_one, !as_one);
     }

@@ -27,7 +27,7 @@ void sort_by_priority(const Model& model, std::span<const size_t> priority,
 void answer_number(const Model& model, size_t parameter, double value, bool open, Answers& answers);
 
 // A line with `*` or several actions is written once for each copy of its holes. A `*` stays
-// where the search gave all the copies that it stands for one answer.
+// where the search gave most of the copies that it stands for one answer.
 std::string fill(const Model& sketch, const Answers& answers);
 
 }  // namespace pilot

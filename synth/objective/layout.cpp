@@ -1,12 +1,14 @@
 #include "synth/objective/layout.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <numeric>
 #include <queue>
 
 #include "runtime/eval/evaluate.hpp"
 #include "runtime/eval/parallel.hpp"
+#include "runtime/infer/emissions.hpp"
 #include "runtime/infer/replay.hpp"
 #include "synth/objective/emission.hpp"
 
@@ -66,9 +68,13 @@ Layout::Layout(const Model& model, const Table& table, std::span<const double> p
   }
 
   const std::vector<Series> evidence = evaluate(model.graph, model.evidence, table, parameters);
-  const auto emission = [&](size_t frame, std::span<double> row) {
-    for (size_t a = 0; a < actions; ++a) row[a] = evidence.empty() ? 0 : evidence[a][frame];
-    return to_emission(row, label_at(table, frame), reading.modes ? 0 : reading.label_noise);
+  const auto emissions_of = [&](size_t begin, size_t count) {
+    std::vector<const double*> columns;
+    for (const Series& column : evidence) columns.push_back(&column[begin]);
+    Emissions emissions(actions, count);
+    emissions.set(0, count, columns, table.labels.empty() ? nullptr : &table.labels[begin],
+                  reading.modes ? 0 : reading.label_noise);
+    return emissions;
   };
   const Series first = first_probabilities(model, parameters);
   // After a cut, the frame before is all that is known. A policy on its own knows not even that.
@@ -76,7 +82,7 @@ Layout::Layout(const Model& model, const Table& table, std::span<const double> p
     if (stretch.starts_episode && !model.start) return Series(first);
     Series belief(actions, stretch.starts_episode ? 0 : 1);
     if (stretch.starts_episode) belief[*model.start] = 1;
-    if (!stretch.starts_episode && !reading.modes) emission(stretch.begin - 1, belief);
+    if (!stretch.starts_episode && !reading.modes) belief = emissions_of(stretch.begin - 1, 1).ratios;
     const double total = std::accumulate(belief.begin(), belief.end(), 0.0);
     for (double& p : belief) p /= total;
     return belief;
@@ -86,7 +92,6 @@ Layout::Layout(const Model& model, const Table& table, std::span<const double> p
     Group& group = groups[g];
     group.emission.assign(group.steps * actions, Pack(reading.modes ? 0.0F : 1.0F));
     std::map<std::pair<size_t, bool>, Chain<Pack>::Restart> restarts;
-    Series row(actions);
     for (size_t lane = 0; lane < kernel_lanes; ++lane) {
       size_t step = 0;
       for (const Stretch& stretch : lanes[g * kernel_lanes + lane].stretches) {
@@ -99,11 +104,14 @@ Layout::Layout(const Model& model, const Table& table, std::span<const double> p
         const Series belief = opening(stretch);
         for (size_t a = 0; a < actions; ++a)
           restart.belief[a].lanes[lane] = static_cast<float>(belief[a]);
+        const Emissions own = emissions_of(stretch.begin, stretch.frames);
         for (size_t t = stretch.begin; t < stretch.begin + stretch.frames; ++t, ++step) {
           slots[t] = static_cast<uint32_t>(group.begin + step * kernel_lanes + lane);
           frames[slots[t]] = static_cast<uint32_t>(t);
           if (reading.modes && label_at(table, t) == unlabelled) continue;
-          group.offset += emission(t, row);
+          const double* row = &own.ratios[(t - stretch.begin) * actions];
+          if (const double largest = own.largest[t - stretch.begin]; std::isfinite(largest))
+            group.offset += largest;
           for (size_t a = 0; a < actions; ++a) {
             group.emission[step * actions + a].lanes[lane] =
                 row[a] < 1e-20 ? 0

@@ -215,6 +215,19 @@ TEST_CASE("rules that agree on a target are written, and counted, once") {
             .size() == 2);
 }
 
+TEST_CASE("a rule that differs from the others into its target stands above their `*`") {
+  const Agent agent = [](size_t action, Signals& now, Random& random) -> size_t {
+    if (action > 0) return (action == 3 ? now.y : now.x) > 1 ? 0 : action;
+    return random.uniform() < 0.2 ? 1 + random.below(3) : 0;
+  };
+  const std::string sketch = "actions A, B, C, D\n" + inputs + labelled + all_open;
+  const std::string policy = synth(sketch, csv_of(agent, {.frames = 12'000})).policy;
+  INFO(policy);
+  CHECK(number_after(policy, "rule D -> A when y > ") == Approx(1).margin(0.05));
+  CHECK(number_after(policy, "rule * -> A when x > ") == Approx(1).margin(0.05));
+  CHECK(compile_policy(parse(policy)).size() == 2);
+}
+
 TEST_CASE("a window in seconds is learned at the data's step") {
   const std::string rules = "rule A -> B when lag(x, 0.3 [s]) > ?\nrule B -> A when ??\n";
   const std::string policy = synth(two + "time \"t\" [s]\n" + labelled + rules,
