@@ -265,11 +265,11 @@ void Learner::polish() {
       candidate = std::move(sharper);
     }
   }
-  // A digit that the data cannot tell is not worth reading, so a number moves by as much.
+  // A digit that the data cannot tell is not worth reading, so a number moves by half an error.
   double reached = candidate.fit;
   round_numbers(candidate, style_, [&](Candidate& rounder) {
     last.score(rounder);
-    if (!(rounder.fit > reached - one_standard_error)) return false;
+    if (!(rounder.fit > reached - one_standard_error / 4)) return false;
     reached = rounder.fit;
     return true;
   });

@@ -63,7 +63,7 @@ double fit_exactly(const Outline& outline, Style style, const Table& table, doub
   for (const auto& [i, number] : numbers) {
     const double best = fit.values[i];
     const double round =
-        round_within(best, std::min(steps[i] * fit.stretch(i, best), std::fabs(best) / 4));
+        round_within(best, std::min(steps[i] * fit.stretch(i, best) / 2, std::fabs(best) / 4));
     for (Clause& condition : candidate.sites) {
       for (Token& token : condition) {
         if (token.tie != number.tie) continue;

@@ -12,7 +12,7 @@ Model realized(Lowering& sketch, const Outline& outline, const Candidate& candid
                const Style& style = {}, const Scope& scope = {});
 
 // Fits the candidate's numbers and the sketch's own, `values`, by the exact likelihood, which
-// becomes its `fit`. Rounds the first within a standard error. Gives what the fit gained.
+// becomes its `fit`. Rounds the first within half a standard error. Gives what the fit gained.
 double fit_exactly(const Outline& outline, Style style, const Table& table, double label_noise,
                    const Effort& effort, Candidate& candidate, std::vector<double>& values);
 
