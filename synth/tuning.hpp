@@ -24,7 +24,7 @@ struct Tuning {
   // and this keeps out what is too slight to be worth reading.
   double reading_cost = 2e-4;
   // The size at which each test costs four such words. The cost grows with the square.
-  double handful = 15;
+  size_t handful = 22;
   // The weight of a threshold's digits, which is 1 by Laplace's approximation.
   double sharpness = 1;
   // And in the last fit, which is by likelihood but must keep a width above 0.

@@ -55,8 +55,9 @@ class Code {
   }
 
   // Of reading all the tests so far. Each is harder to keep in mind than the one before.
-  double reading(double actions) const {
-    return per_word_ * tests_ * (1 + std::pow(tests_ / std::max(tuning_.handful, actions), 2));
+  double reading(size_t actions) const {
+    return per_word_ * tests_ *
+           (1 + std::pow(tests_ / static_cast<double>(std::max(tuning_.handful, actions)), 2));
   }
 
  private:
@@ -201,7 +202,7 @@ double description_length(const Outline& outline, const std::vector<Clause>& sit
     if (*first.try_emplace(target, &sites[site]).first->second != sites[site]) apart.insert(target);
   }
   nats += tuning.apart * static_cast<double>(apart.size());
-  return nats + code.reading(static_cast<double>(model.actions.size()));
+  return nats + code.reading(model.actions.size());
 }
 
 }  // namespace pilot

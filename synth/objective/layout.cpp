@@ -82,7 +82,8 @@ Layout::Layout(const Model& model, const Table& table, std::span<const double> p
     if (stretch.starts_episode && !model.start) return Series(first);
     Series belief(actions, stretch.starts_episode ? 0 : 1);
     if (stretch.starts_episode) belief[*model.start] = 1;
-    if (!stretch.starts_episode && !reading.modes) belief = emissions_of(stretch.begin - 1, 1).ratios;
+    if (!stretch.starts_episode && !reading.modes)
+      belief = emissions_of(stretch.begin - 1, 1).ratios;
     const double total = std::accumulate(belief.begin(), belief.end(), 0.0);
     for (double& p : belief) p /= total;
     return belief;

@@ -221,7 +221,10 @@ void Learner::refit() {
 // The search took each age at its median. The chain over all ages gives the numbers that stand, and
 // drops the tests that only made up for that.
 void Learner::settle_ages(const Table& table) {
-  const Effort effort{settings_.tuning.evaluations, one_standard_error, settings_.interrupted};
+  // The more labels, the nearer the start is.
+  const double evaluations =
+      static_cast<double>(settings_.tuning.evaluations) * (0.3 + hidden_share());
+  const Effort effort{static_cast<size_t>(evaluations), one_standard_error, settings_.interrupted};
   const auto fit = [&](Candidate& of) {
     return fit_exactly(*outline_, style_, table, reading.label_noise, effort, of, values_);
   };

@@ -103,6 +103,12 @@ class Run {
     return {2 * settings_.tuning.evaluations, settings_.tuning.tolerance, settings_.interrupted};
   }
 
+  bool is_large() const {
+    return table_.frames() > settings_.tuning.panel_frames &&
+           learner_->size() >
+               std::max(settings_.tuning.handful / 2, learner_->sketch().actions.size());
+  }
+
   bool may_be_modes() {
     const Model& sketch = learner_->sketch();
     return sketch.evidence.empty() && !learner_->names_dwell() &&
@@ -159,6 +165,8 @@ class Run {
         if (!other.reads_dwell() && other.score() > candidate.score())
           search.climb(candidate = other);
       } else {
+        // A large policy is made of slight effects, which one panel of frames may miss.
+        for (int again = 0; again < 2 && is_large(); ++again) search.climb(candidate);
         scorer.work += static_cast<uint64_t>(work_);
       }
       converged = search.explore(candidate, work);
