@@ -45,8 +45,9 @@ Json pairs_json(const Model& policy, const Explanation& seen, const Line& line) 
 }
 
 Json estimates_json(const std::vector<Estimate>& estimates) {
-  constexpr std::array kinds{"threshold", "softness", "chance",  "certain_threshold", "argument",
-                             "rate",      "doubling", "halving", "multiplier",        "exponent"};
+  constexpr std::array kinds{"threshold",  "softness", "chance",   "certain_threshold",
+                             "argument",   "rate",     "doubling", "halving",
+                             "multiplier", "exponent", "constant", "coefficient"};
   Json list = Json::array();
   for (const auto& [kind, of, interval, unit] : estimates) {
     list.push_back({{"kind", kinds[static_cast<size_t>(kind)]},
@@ -54,6 +55,8 @@ Json estimates_json(const std::vector<Estimate>& estimates) {
                     {"value", interval.value},
                     {"low", interval.low},
                     {"high", interval.high},
+                    {"best", interval.best},
+                    {"outside", interval.excludes_value()},
                     {"unit", unit}});
   }
   return list;
@@ -67,6 +70,7 @@ Json as_json(const Model& policy, const Table& table, const Explanation& seen) {
     Json rule = rule_json(policy, use.line);
     rule.update({{"tried", use.tried},
                  {"fired", use.fired},
+                 {"forbidden", use.forbidden},
                  {"predicted", use.predicted},
                  {"can_fire", use.can_fire},
                  {"never_fires", use.never_fires()}});
@@ -83,6 +87,8 @@ Json as_json(const Model& policy, const Table& table, const Explanation& seen) {
                                                  {"can_leave", use.can_leave},
                                                  {"numbers", estimates_json(use.estimates)}};
   }
+  if (seen.sample.frames > 0)
+    object["intervals"] = {{"frames", seen.sample.frames}, {"groups", seen.sample.groups}};
   object["impossible_switches"] = seen.hindsight.impossible_switches;
   object["findings"] = findings(policy, seen);
   return object;
@@ -100,6 +106,7 @@ std::string as_text(const Model& policy, const Table& table, const Explanation& 
   std::string text = fmt::format("{} in {}. {}\n", counted(frames, "frame"),
                                  counted(static_cast<double>(table.episodes.size()), "episode"),
                                  basis_text(policy, seen));
+  if (seen.sample.frames > 0) text += sample_text(seen) + "\n";
   for (const RuleUse& use : seen.rules) {
     text +=
         fmt::format("\n{}\n  {}\n  {}\n{}", rule_name(policy, use.line), sentence(policy, use.line),

@@ -184,6 +184,7 @@ class Page {
         R"(<p class="note">The rules out of an action are tried in this order, and the first that fires decides.
 In each chart, the coloured line is the comparison's probability, the bars are the frames on which the rule was tried,
 and the dots are the share of them on which it fired. A dashed line is the whole rule's mean probability, which the dots should follow.</p>)"};
+    if (seen_.sample.frames > 0) cards += html(R"(<p class="note">{}</p>)", sample_text(seen_));
     size_t shown = 0;
     for (; shown < listed_.size() && cards.markup.size() < rule_bytes; ++shown) {
       const RuleUse& use = seen_.rules[listed_[shown]];
@@ -273,10 +274,10 @@ and the dots are the share of them on which it fired. A dashed line is the whole
       members +=
           html("<details><summary>{} <small>{}{}</small></summary><pre>{}</pre></details>",
                counted(double(member.size), "comparison"), figure_text(member.log_likelihood, 1),
-               &member == &front_.back() ? ", this policy" : "", escaped(lines, 10'000));
+               &member == &front_.back() ? ", this policy's" : "", escaped(lines, 10'000));
     }
     return html(
-        R"(<p class="note">Each smaller policy drops the comparison that is missed least, and is fitted to this data again.</p>
+        R"(<p class="note">Each smaller policy drops the comparisons that are missed least. All are fitted to this data again, the largest too.</p>
 <div class="card">{}<div>{}</div></div>)",
         front_chart(front_), members);
   }

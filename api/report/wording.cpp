@@ -7,6 +7,7 @@
 #include <map>
 
 #include "lang/syntax/rates.hpp"
+#include "synth/analysis/clusters.hpp"
 
 namespace pilot {
 namespace {
@@ -136,7 +137,7 @@ class Sentence {
     return fmt::format(
         "{} is {}{}{}{}", side(expr.args[0], unit), negated ? "not " : "", words.at(expr.text),
         side(expr.args[1], unit),
-        expr.args.size() > 2 ? " (give or take " + side(expr.args[2], unit) + ")" : "");
+        expr.args.size() > 2 ? " (with a softness of " + side(expr.args[2], unit) + ")" : "");
   }
 
   const Model& policy_;
@@ -244,6 +245,10 @@ std::string use_text(const Model& policy, const Explanation& seen, const RuleUse
   std::string counts =
       fmt::format("Fired on {} of {}; its probabilities predict {}.", count_text(use.fired),
                   counted(use.tried, "frame"), count_text(use.predicted));
+  if (use.forbidden > 0) {
+    counts += fmt::format(" That counts {} where the labels switch and the rules forbid it.",
+                          counted(use.forbidden, "frame"));
+  }
   if (const std::string pairs = pairs_text(policy, seen, use.line);
       use.line.rules.size() > 1 && !pairs.empty())
     counts += " It made " + pairs + ".";
@@ -255,32 +260,30 @@ std::string use_text(const Model& policy, const Explanation& seen, const RuleUse
 }
 
 std::string estimate_name(const Estimate& estimate) {
-  constexpr std::array starts{"threshold on ",
-                              "softness on ",
-                              "chance",
-                              "threshold on ",
-                              "",
-                              "rate",
-                              "doubling step of ",
-                              "halving step of ",
-                              "multiplier where ",
-                              "exponent of "};
+  constexpr std::array starts{
+      "threshold on ", "softness on ",      "chance",           "threshold on ",     "",
+      "rate",          "doubling step of ", "halving step of ", "multiplier where ", "exponent of ",
+      "constant in ",  "coefficient of "};
   return starts[static_cast<size_t>(estimate.kind)] + estimate.of;
 }
 
 std::string estimate_text(const Estimate& estimate) {
-  const auto [value, low, high] = estimate.interval;
+  const auto [value, low, high, best] = estimate.interval;
   const auto end = [width = high - low](double at) { return number_text(at, width); };
   const std::string range = std::isinf(low) && std::isinf(high) ? ""
                             : std::isinf(low)                   ? "up to " + end(high)
                             : std::isinf(high)                  ? "from " + end(low) + " up"
                                                : "from " + end(low) + " to " + end(high);
   const bool gap = estimate.kind == Estimate::Kind::Gap;
+  const std::string outside =
+      !estimate.interval.excludes_value() ? ""
+      : std::isnan(best)                  ? "; the policy's number lies outside it"
+                         : ", around " + end(best) + "; the policy's number lies outside it";
   return fmt::format("{} ({})", with_unit(fmt::format("{:.15g}", value), estimate.unit),
                      range.empty() || (!gap && low == 0 && std::isinf(high))
                          ? "the data does not pin it down"
                      : gap ? "decides the same " + range
-                           : "95 % interval " + range);
+                           : "95 % interval " + range + outside);
 }
 
 std::string basis_text(const Model& policy, const Explanation& seen) {
@@ -292,6 +295,20 @@ std::string basis_text(const Model& policy, const Explanation& seen) {
                        : "Counts are expected values, given the outputs.";
 }
 
+std::string sample_text(const Explanation& seen) {
+  const auto [frames, groups] = seen.sample;
+  if (frames == 0) return "";
+  const std::string all = counted(static_cast<double>(groups), "group");
+  std::string text =
+      groups < fewest_groups
+          ? "With only " + all +
+                ", intervals compare stretches of the data, and say nothing of other groups."
+          : "Intervals take the " + all + " as independent, and not their frames.";
+  if (frames < seen.hindsight.beliefs.log_likelihood.size())
+    text += " They rest on a sample of " + counted(static_cast<double>(frames), "frame") + ".";
+  return text;
+}
+
 std::vector<std::string> findings(const Model& policy, const Explanation& seen) {
   std::vector<std::string> found = seen.notes;
   if (seen.log_likelihood && std::isinf(*seen.log_likelihood))
@@ -300,6 +317,15 @@ std::vector<std::string> findings(const Model& policy, const Explanation& seen) 
   if (const size_t count = seen.hindsight.impossible_switches; count > 0) {
     found.push_back(fmt::format("On {}, the rules make the labelled action impossible.",
                                 counted(static_cast<double>(count), "frame")));
+  }
+  for (const auto& [pair, count] : seen.forbidden) {
+    const auto covers = [ends = pair](const Rule& rule) {
+      return std::pair(rule.from, rule.to) == ends;
+    };
+    if (std::ranges::any_of(policy.rules, covers)) continue;
+    found.push_back(fmt::format("No rule leads from {} to {}, as the labels do on {}.",
+                                end_name(policy, pair.first), end_name(policy, pair.second),
+                                counted(count, "frame")));
   }
   for (size_t a = 0; a < policy.actions.size(); ++a) {
     const std::string& name = policy.actions[a].name;

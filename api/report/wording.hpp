@@ -34,6 +34,8 @@ std::string estimate_name(const Estimate& estimate);
 std::string estimate_text(const Estimate& estimate);
 // What the counts rest on.
 std::string basis_text(const Model& policy, const Explanation& seen);
+// What the intervals count as independent; empty if there are none.
+std::string sample_text(const Explanation& seen);
 // Unreachable actions, rules that never fire, and the like.
 std::vector<std::string> findings(const Model& policy, const Explanation& seen);
 

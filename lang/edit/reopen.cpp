@@ -18,6 +18,54 @@ void open_number(Expr& expr) {
   expr = {.kind = Expr::Kind::Fit, .args = {number_expr(*value)}, .unit = std::move(unit)};
 }
 
+void add_terms(Expr& sum, std::vector<Expr*>& terms) {
+  if ((!sum.is_call("+") && !sum.is_call("-")) || literal_value(sum)) return terms.push_back(&sum);
+  for (Expr& arg : sum.args) add_terms(arg, terms);
+}
+
+// The number that a term is multiplied by, as in `2 * x`, or is, as in `if wet then 2 else 0`.
+Expr* coefficient_of(Expr& term) {
+  if (term.is_call("if") && literal_value(term.args[1]) && literal_value(term.args[2]) == 0)
+    return &term.args[1];
+  if (term.is_call("/")) return coefficient_of(term.args[0]);
+  if (!term.is_call("*")) return nullptr;
+  for (Expr& arg : term.args) {
+    if (Expr* number = literal_value(arg) ? &arg : coefficient_of(arg)) return number;
+  }
+  return nullptr;
+}
+
+// Opens the numbers of a sum, or of a comparison's two sides, that the data can tell apart: one
+// constant, and the coefficients. A comparison is the same at any scale, so one term sets that.
+void open_sum(std::span<Expr> sides) {
+  std::vector<Expr*> terms;
+  for (Expr& side : sides) add_terms(side, terms);
+  Expr* constant = nullptr;
+  std::vector<Expr*> coefficients;
+  bool scaled = sides.size() == 1;
+  bool opened = false;
+  for (Expr* term : terms) {
+    if (term->kind == Expr::Kind::Fit) {
+      opened = true;
+    } else if (literal_value(*term)) {
+      constant = term;
+    } else if (Expr* number = coefficient_of(*term)) {
+      coefficients.push_back(number);
+    } else {
+      scaled = true;
+      if (term->is_call("exp")) open_sum(term->args);
+    }
+  }
+  if (constant != nullptr && !opened) open_number(*constant);
+  for (size_t i = scaled ? 0 : 1; i < coefficients.size(); ++i) open_number(*coefficients[i]);
+}
+
+void open_sums(Expr& expr) {
+  for (Expr& arg : expr.args) open_sums(arg);
+  if (expr.is_call("chance")) open_sum(expr.args);
+  if (expr.is_comparison() && expr.args.size() > 2) open_sum(std::span(expr.args).first(2));
+}
+
 // A certain comparison has no gradient, and opening it would soften it, so it stays. So do a rate's
 // bounds and reference values, which the data cannot tell from the rate itself.
 void open_conditions(const Program& program, Expr& expr, std::set<const Expr*>& wanted) {
@@ -40,11 +88,13 @@ std::string named_condition(Statement& rule, std::string name, const std::string
 }
 
 // Only the ratios of a `categorical`'s weights count, so the largest stays as it is.
-void open_observation(Statement& statement) {
+void open_observation(Statement& statement, bool sums) {
   std::vector<Expr*> weights;
   for (Expr& arg : statement.head.values[0].args) {
     if (arg.is_call("=")) {
       weights.push_back(&arg.args[1]);
+    } else if (sums) {
+      open_sum({&arg, 1});
     } else {
       open_number(arg);
     }
@@ -90,7 +140,7 @@ Program reopen(const Program& policy, Reopen what) {
     if (statement.keyword == Keyword::Observe && what != Reopen::OnlyRules) {
       // A number that several actions share would be torn apart by a hole's copies.
       if (statement.items.size() == 1 && statement.items[0].name.text != "*")
-        open_observation(statement);
+        open_observation(statement, what == Reopen::SharedNumbers);
     } else if (is_catch_all(statement) ||
                (has_star(statement) &&
                 !finds_a_pair(program, statement, {program.statements.data(), &before}))) {
@@ -98,6 +148,7 @@ Program reopen(const Program& policy, Reopen what) {
     } else if (what == Reopen::Numbers || what == Reopen::SharedNumbers) {
       std::set<const Expr*> wanted;
       each_expr(statement, [&](Expr& expr) { open_conditions(program, expr, wanted); });
+      if (what == Reopen::SharedNumbers) each_expr(statement, open_sums);
       if (what == Reopen::SharedNumbers && has_star(statement) && statement != before)
         last += named_condition(statement, "shared" + std::to_string(text.size()), written);
     } else if (statement.keyword == Keyword::Rule) {

@@ -9,7 +9,8 @@ enum class Reopen {
   // Each threshold, `soft`, `chance`, rate, step, multiplier and number in `observe` that is a
   // literal becomes `?(n)`.
   Numbers,
-  // As Numbers, but the pairs of a `*` go on sharing theirs, by way of a `let`.
+  // As Numbers, but the pairs of a `*` go on sharing theirs, by way of a `let`; and where such a
+  // number is a sum, its constant and coefficients become `?(n)` too.
   SharedNumbers,
   // Each rule's condition becomes `??(condition)`; numbers in `observe` become `?(n)`.
   Rules,

@@ -4,15 +4,14 @@
 #include <cmath>
 #include <map>
 #include <numeric>
-#include <set>
 #include <utility>
 
-#include "lang/edit/reopen.hpp"
 #include "lang/syntax/rates.hpp"
 #include "runtime/eval/evaluate.hpp"
 #include "runtime/eval/parallel.hpp"
 #include "runtime/infer/ages.hpp"
 #include "runtime/metrics/figures.hpp"
+#include "synth/analysis/estimates.hpp"
 
 namespace pilot {
 namespace {
@@ -90,6 +89,41 @@ void count_actions(const Model& policy, const Table& table, Explanation& result)
   }
 }
 
+// Inference passes over the rules on a frame whose label they make impossible. A rule that is only
+// a frame early or late would then seem never to be used.
+void count_forbidden(const Model& policy, const Table& table, Explanation& result) {
+  if (result.hindsight.impossible_switches == 0) return;
+  const Replay& replay = result.replay;
+  std::vector<double> by_rule(policy.rules.size());
+  const auto count = [&](size_t t, size_t from, size_t to) {
+    const auto exits = std::ranges::equal_range(policy.rules, from, {}, &Rule::from);
+    const auto place = [&](const Rule& rule) {
+      return static_cast<size_t>(&rule - policy.rules.data());
+    };
+    const auto can_pass = [&](const Rule& rule) { return replay.passes[place(rule)][t] > 0; };
+    if ((from == to && std::ranges::all_of(exits, can_pass)) ||
+        deciding_rule(policy, replay, t, from, to))
+      return;
+    if (from != to) ++result.forbidden[{from, to}];
+    for (const Rule& rule : exits) {
+      const double fired = rule.to == to ? 1 : 0;
+      result.hindsight.counts[place(rule)] += {1, fired, replay.fires[place(rule)][t]};
+      by_rule[place(rule)] += fired;
+      if (fired > 0) break;
+    }
+  };
+  for (const Episode& episode : table.episodes) {
+    int8_t before = policy.start ? static_cast<int8_t>(*policy.start) : unlabelled;
+    for (size_t t = episode.begin; t < episode.end; before = table.labels[t++]) {
+      if (before != unlabelled && table.labels[t] != unlabelled)
+        count(t, static_cast<uint8_t>(before), static_cast<uint8_t>(table.labels[t]));
+    }
+  }
+  for (RuleUse& use : result.rules) {
+    for (const size_t i : use.line.rules) use.forbidden += by_rule[i];
+  }
+}
+
 // The nearest values on either side of a certain threshold, where the rule was likely tried.
 Interval gap_around(const Measure& measure, const Occasions& tries) {
   Interval gap{measure.threshold, -infinity, infinity};
@@ -113,110 +147,6 @@ void add_gaps(const Model& policy, const Table& table, const Explanation& seen, 
         {Kind::Gap, measure->text, gap_around(*measure, tries), comparison.shown.text()});
   }
 }
-
-// Tells the same rule in a policy and in its reopened form.
-size_t rule_number(const Model& model, const Rule& rule) {
-  const auto before = std::span(model.program.statements).first(rule.statement);
-  return static_cast<size_t>(std::ranges::count(before, Keyword::Rule, &Statement::keyword));
-}
-
-class Estimator {
- public:
-  Estimator(const Model& policy, const Table& table, const Explanation& seen)
-      : policy_(policy), open_(compile(reopen(policy.program, Reopen::SharedNumbers))) {
-    // The pairs of a catch-all that never occur would cost the most, and say nothing.
-    std::set<std::pair<size_t, size_t>> idle;
-    for (const RuleUse& use : seen.rules) {
-      for (const size_t i : use.line.rules) {
-        if (use.line.catch_all && seen.hindsight.counts[i].fired < 0.01)
-          idle.emplace(policy.rules[i].from, policy.rules[i].to);
-      }
-    }
-    std::erase_if(open_.rules, [&](const Rule& rule) {
-      return is_catch_all(open_.program.statements[rule.statement]) &&
-             idle.contains({rule.from, rule.to});
-    });
-    intervals_ = intervals(open_, table);
-    for (const Statement& statement : open_.program.statements)
-      each_expr(statement, [&](const Expr& expr) { find_factors(expr); });
-  }
-
-  void add_to(Explanation& result) const {
-    std::map<size_t, const Rule*> opened;
-    for (const Line& line : lines_of(open_))
-      opened[rule_number(open_, line.first(open_))] = &line.first(open_);
-    for (RuleUse& use : result.rules) {
-      if (!use.line.catch_all)
-        add_rule(*opened.at(rule_number(policy_, use.line.first(policy_))), use.estimates);
-    }
-    for (const Output& output : open_.outputs) {
-      for (size_t a = 0; a < output.observations.size(); ++a)
-        add_observation(output, output.observations[a], result.actions[a].estimates);
-    }
-  }
-
- private:
-  void find_factors(const Expr& expr) {
-    for (const Factor& factor : factors_of(open_.program, expr))
-      factors_[factor.number->span.begin] = factor;
-    for (const Expr& arg : expr.args) find_factors(arg);
-  }
-
-  std::vector<size_t> parameters_under(NodeId root) const {
-    std::vector<size_t> found;
-    for (const NodeId id : open_.graph.needed(std::array{root})) {
-      if (open_.graph[id].op == Op::Param) found.push_back(open_.graph[id].index());
-    }
-    return found;
-  }
-
-  Estimate estimate(size_t parameter, Kind kind, std::string of, const Unit& unit) const {
-    const std::string& written = open_.parameters[parameter].unit;
-    return {kind, std::move(of), intervals_[parameter], written.empty() ? unit.text() : written};
-  }
-
-  void add_rule(const Rule& rule, std::vector<Estimate>& estimates) const {
-    std::vector<size_t> rest = parameters_under(rule.fires.p);
-    for (const Comparison& comparison : rule.comparisons) {
-      const auto& sides = comparison.expr.args;
-      const std::string of = print(sides[sides[0].kind == Expr::Kind::Fit ? 1 : 0]);
-      const auto take = [&](NodeId node, Kind kind) {
-        for (const size_t parameter : parameters_under(node)) {
-          if (std::erase(rest, parameter) > 0)
-            estimates.push_back(estimate(parameter, kind, of, comparison.unit));
-        }
-      };
-      take(comparison.left, Kind::Threshold);
-      take(comparison.right, Kind::Threshold);
-      if (comparison.soft) take(*comparison.soft, Kind::Softness);
-    }
-    for (const size_t parameter : rest) {
-      constexpr std::array kinds{Kind::Rate,       Kind::Doubling, Kind::Halving,
-                                 Kind::Multiplier, Kind::Exponent, Kind::Chance};
-      const auto found = factors_.find(open_.parameters[parameter].key.offset);
-      const Factor factor = found == factors_.end() ? Factor() : found->second;
-      estimates.push_back(estimate(parameter, kinds[static_cast<size_t>(factor.kind)],
-                                   factor.of == nullptr ? "" : print(*factor.of), {}));
-    }
-  }
-
-  void add_observation(const Output& output, const Observation& law,
-                       std::vector<Estimate>& estimates) const {
-    for (size_t i = 0; i < law.arguments.size(); ++i) {
-      const std::string& name = law.argument_names[i];
-      const bool has_unit = name == "mean" || name == "sd" || name == "scale";
-      for (const size_t parameter : parameters_under(law.arguments[i])) {
-        estimates.push_back(estimate(parameter, Kind::Argument, name + " of " + output.name,
-                                     has_unit ? output.unit : Unit()));
-      }
-    }
-  }
-
-  const Model& policy_;
-  Model open_;
-  std::vector<Interval> intervals_;
-  std::map<size_t, Factor> factors_;  // by where their numbers stand
-};
 
 }  // namespace
 
@@ -313,9 +243,10 @@ Explanation explain(const Model& policy, const Table& table) {
   }
   find_what_can_happen(policy, result);
   count_actions(policy, table, result);
+  count_forbidden(policy, table, result);
   if (result.log_likelihood && std::isfinite(*result.log_likelihood)) {
     try {
-      Estimator(policy, table, result).add_to(result);
+      add_estimates(policy, table, result);
     } catch (const UserError& error) {
       result.notes.push_back(std::string("There are no intervals, as the numbers cannot be "
                                          "reopened: ") +

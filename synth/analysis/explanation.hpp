@@ -1,6 +1,7 @@
 // What each rule and action of a policy does on some data. docs/commands.md defines each figure.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -24,6 +25,8 @@ struct Estimate {
     Halving,
     Multiplier,
     Exponent,
+    Constant,  // in a sum
+    Coefficient,
   };
   Kind kind = Kind::Threshold;
   std::string of;  // what is compared, or the output and the argument's name
@@ -50,6 +53,7 @@ struct RuleUse {
   Line line;
   double tried = 0;
   double fired = 0;
+  double forbidden = 0;        // of those: labelled switches where the rules allow none
   double predicted = 0;        // how often its probabilities say that it should have fired
   std::optional<double> gain;  // in log-likelihood, over a constant rate in its place
   bool can_fire = true;        // on any data
@@ -76,6 +80,10 @@ struct Explanation {
   std::optional<double> log_likelihood;  // the total, if there are outputs or labels
   std::vector<RuleUse> rules;            // as lines_of()
   std::vector<ActionUse> actions;
+  // By pair of actions: the labelled switches that the rules forbid. The pair's first rule, if it
+  // has one, counts them as fired.
+  std::map<std::pair<size_t, size_t>, double> forbidden;
+  Sample sample;  // of the intervals; empty if there are none
   std::vector<std::string> notes;
 
   // The table, with `dwell` at those ages.

@@ -16,9 +16,10 @@ struct FrontMember {
   std::optional<double> kappa;  // if the policy is one of modes, which are judged by that
 };
 
-// Smallest first, and each fits better than the one before. Each comes from the next larger by
-// removing the comparison that is missed least, and fitting again. The last is the policy itself.
-// `modes` is how its labels were read, if that is known.
+// Smallest first, and each but the last fits better than the one before. Each comes from the next
+// larger by removing what is missed least. The last has all the policy's comparisons. All have
+// their rules fitted to the whole table, and keep the policy's observation model. `modes` is how
+// its labels were read, if that is known.
 std::vector<FrontMember> front(const Model& policy, const Table& table,
                                std::optional<bool> modes = {});
 

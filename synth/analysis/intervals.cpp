@@ -1,20 +1,22 @@
 #include "synth/analysis/intervals.hpp"
 
-#include <Eigen/Eigenvalues>
 #include <algorithm>
-#include <cmath>
-#include <numeric>
+#include <utility>
 
 #include "runtime/eval/parallel.hpp"
-#include "synth/fit/fit.hpp"
+#include "synth/analysis/curvature.hpp"
 #include "synth/fit/start.hpp"
 
 namespace pilot {
 namespace {
 
-constexpr double allowed_loss = 1.92;  // nats: half of the chi-square for 95 %
+using Role = Parameter::Role;
 
-// How far one can go while `fits` holds, which it does at 0, to within a few per cent.
+constexpr double allowed_loss = 1.92;     // nats: half of the chi-square for 95 %
+constexpr double edge_loss = 3;           // no event in n tries bounds a chance by 3 / n
+constexpr size_t least_evaluations = 30;  // of a fit
+
+// How far one can go while `fits` holds, which it does at 0, to within a per cent.
 double reach_while(double step, const std::function<bool(double)>& fits) {
   double near = 0;
   double far = step;
@@ -22,7 +24,7 @@ double reach_while(double step, const std::function<bool(double)>& fits) {
     if (++doublings == 12) return std::copysign(infinity, step);
     near = far;
   }
-  for (int halvings = 0; halvings < 5; ++halvings) {
+  for (int halvings = 0; halvings < 7; ++halvings) {
     const double middle = (near + far) / 2;
     (fits(middle) ? near : far) = middle;
   }
@@ -31,14 +33,14 @@ double reach_while(double step, const std::function<bool(double)>& fits) {
 
 // Where a threshold splits the data cleanly the likelihood is flat between two walls, and its
 // curvature says nothing. The walls are then looked for.
-void bound_clean_split(const NumberFit& fit, size_t threshold, size_t width, double least,
+void bound_clean_split(const NumberFit& fit, size_t threshold, size_t width, double most,
                        std::vector<Interval>& result) {
   const double usual = fit.values[width];
   const auto fits = [&](double shift, double factor) {
     std::vector<double> point = fit.values;
     point[threshold] += shift;
     point[width] *= factor;
-    return fit.likelihood.value(point) > least;
+    return fit.likelihood.value(point) > most - allowed_loss;
   };
   if (!fits(0, 1.0 / 16)) return;
   const auto fits_shifted = [&](double shift) {
@@ -49,6 +51,7 @@ void bound_clean_split(const NumberFit& fit, size_t threshold, size_t width, dou
   result[threshold].high = fit.values[threshold] + reach_while(usual, fits_shifted);
   const double middle =
       (result[threshold].low + result[threshold].high) / 2 - fit.values[threshold];
+  result[threshold].best = result[width].best = NAN;
   result[width].low = 0;
   result[width].high =
       usual * (1 + reach_while(1, [&](double more) {
@@ -56,96 +59,81 @@ void bound_clean_split(const NumberFit& fit, size_t threshold, size_t width, dou
                }));
 }
 
-// Sets of parameters, such that the slope by one does not depend on those of another set. Labels on
-// every frame part each action's rules and distributions from those of the others.
-std::vector<std::vector<size_t>> independent_sets(const Model& model, const Table& table) {
-  const bool labelled = !table.labels.empty() && std::ranges::count(table.labels, unlabelled) == 0;
-  std::vector<std::vector<NodeId>> parts(labelled ? model.actions.size() : 1);
-  for (const Rule& rule : model.rules) parts[labelled ? rule.from : 0].push_back(rule.fires.p);
-  for (size_t a = 0; a < model.evidence.size(); ++a)
-    parts[labelled ? a : 0].push_back(model.evidence[a]);
+// The same where a chance or a size runs to the end of its range, as for a switch that never
+// occurs.
+void bound_at_edge(const NumberFit& fit, size_t i, double most, Interval& interval) {
+  const auto moved = [&](double distance) { return fit.moved(i, fit.values[i], distance); };
+  const auto fits = [&](double distance) {
+    std::vector<double> point = fit.values;
+    point[i] = moved(distance);
+    return fit.likelihood.value(point) > most - edge_loss;
+  };
+  const bool down = fits(-30);
+  if (down == fits(30)) return;
+  (down ? interval.high : interval.low) = moved(reach_while(down ? 1 : -1, fits));
+}
 
-  std::vector<size_t> set_of(model.parameters.size());
-  std::iota(set_of.begin(), set_of.end(), 0);
-  for (const std::vector<NodeId>& roots : parts) {
-    std::optional<size_t> joined;
-    for (const NodeId id : model.graph.needed(roots)) {
-      if (model.graph[id].op != Op::Param) continue;
-      const size_t own = set_of[model.graph[id].index()];
-      if (!joined) joined = own;
-      std::ranges::replace(set_of, own, *joined);
-    }
+// A sample, if all the passes over the whole table would take many seconds.
+std::optional<Table> affordable_part(const Model& model, const Table& table, size_t passes) {
+  double ages = 0;
+  for (size_t a = 0; a < model.actions.size(); ++a)
+    ages += static_cast<double>(model.longest_dwell(a));
+  const double cost = static_cast<double>(passes) * (1 + hidden_share(table) * (3 + ages / 10));
+  const auto frames = static_cast<size_t>(std::max(30'000.0, 2e7 / cost));
+  // Wider intervals are too high a price for a small saving.
+  return table.frames() > 4 * frames ? working_part(table, frames) : std::nullopt;
+}
+
+// A sharp threshold that lies far from the data has no slope to follow, so it starts afresh too.
+void find_optimum(const Model& model, const Table& table, NumberFit& fit) {
+  const std::vector<double> information = fit.likelihood.with_gradient(fit.values).information;
+  Model fresh = model;
+  bool stranded = false;
+  for (size_t i = 0; i < information.size(); ++i) {
+    const auto width = fit.width_of(i);
+    if (!width || information[i] * std::pow(fit.values[*width], 2) > 1e-6) continue;
+    fresh.parameters[i].start = fresh.parameters[*width].start = std::nullopt;
+    stranded = true;
   }
-  std::vector<std::vector<size_t>> sets(set_of.size());
-  for (size_t i = 0; i < set_of.size(); ++i) sets[set_of[i]].push_back(i);
-  return sets;
+  const Effort effort{std::clamp<size_t>(2'000'000 / table.frames(), least_evaluations, 200), 0.01};
+  const double reached = fit.improve(effort);
+  if (!stranded) return;
+  std::vector<double> found = std::exchange(fit.values, first_guess(fresh, table));
+  if (!(fit.improve(effort) > reached + allowed_loss)) fit.values = std::move(found);
 }
 
 }  // namespace
 
-std::vector<Interval> intervals(const Model& reopened, const Table& table) {
+Intervals intervals(const Model& reopened, const Table& table) {
   std::vector<double> values;
   for (const Parameter& parameter : reopened.parameters)
     values.push_back(parameter.start.value_or(1));
   if (values.empty()) return {};
-  // Curvature grows in step with the data, so a share of it gives the same answer sooner.
-  const std::optional<Table> part = working_part(table, 30'000);
-  const Table& working = part ? *part : table;
-  NumberFit fit(reopened, working, values, final_leak(working));
-  for (size_t i = 0; i < values.size(); ++i) fit.values[i] = fit.moved(i, values[i], 0);
+  const Passes passes(reopened, table);
+  const auto part = affordable_part(reopened, table, passes.count + least_evaluations);
+  const Table& sample = part ? *part : table;
+  NumberFit fit(reopened, sample, values, final_leak(sample));
+  find_optimum(reopened, sample, fit);
+  const std::vector<double> reaches = settle(fit, reopened, sample, passes);
+  const double most = fit.likelihood.value(fit.values);
 
-  const std::vector<double> steps = fit.step_sizes();
-  const auto scaled_gradient = [&](const std::vector<double>& point) {
-    Eigen::VectorXd slopes =
-        Eigen::Map<Eigen::VectorXd>(fit.with_gradient(point).gradient.data(), std::ssize(point));
-    for (size_t i = 0; i < point.size(); ++i)
-      slopes[Eigen::Index(i)] *= fit.stretch(i, point[i]) * steps[i];
-    return slopes;
-  };
-  constexpr double nudge = 1e-3;
-  const Eigen::VectorXd here = scaled_gradient(fit.values);
-  Eigen::MatrixXd curvature = Eigen::MatrixXd::Zero(here.size(), here.size());
-  // One pass over the data nudges a parameter of each set.
-  auto sets = independent_sets(reopened, working);
-  std::ranges::sort(sets, std::greater(), &std::vector<size_t>::size);
-  parallel_for(sets[0].size(), [&](size_t k) {
-    const std::span nudged(sets.begin(), std::ranges::partition_point(sets, [&](const auto& set) {
-                             return k < set.size();
-                           }));
-    std::vector<double> point = fit.values;
-    for (const auto& set : nudged)
-      point[set[k]] = fit.moved(set[k], point[set[k]], nudge * steps[set[k]]);
-    const Eigen::VectorXd change = (here - scaled_gradient(point)) / nudge;
-    for (const auto& set : nudged) {
-      for (const size_t i : set)
-        curvature(Eigen::Index(i), Eigen::Index(set[k])) = change[Eigen::Index(i)];
-    }
-  });
-  curvature *= static_cast<double>(table.frames()) / static_cast<double>(working.frames());
-  // Away from the optimum some directions curve the wrong way; they count by their size.
-  const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> axes((curvature + curvature.transpose()) /
-                                                            2);
-  const Eigen::VectorXd variances =
-      axes.eigenvectors().cwiseAbs2() * axes.eigenvalues().cwiseAbs().cwiseMax(1e-9).cwiseInverse();
-
-  std::vector<Interval> result;
-  for (size_t i = 0; i < values.size(); ++i) {
-    const double variance = variances[Eigen::Index(i)];
-    const Parameter::Role role = reopened.parameters[i].role;
-    if (variance < 1e4) {
-      const double reach = 1.96 * std::sqrt(variance) * steps[i];
-      result.push_back(
-          {values[i], fit.moved(i, fit.values[i], -reach), fit.moved(i, fit.values[i], reach)});
-    } else {
-      result.push_back({values[i], role >= Parameter::Role::Softness ? 0 : -infinity,
-                        role == Parameter::Role::Probability ? 1 : infinity});
-    }
-  }
-  const double least = fit.likelihood.value(fit.values) - allowed_loss;
+  std::vector<Interval> result(values.size());
   parallel_for(values.size(), [&](size_t i) {
-    if (const auto width = fit.width_of(i)) bound_clean_split(fit, i, *width, least, result);
+    const Role role = reopened.parameters[i].role;
+    const bool by_ratio = role >= Role::Softness;
+    const double best = fit.values[i];
+    // Over more than a factor of 400, a curvature no longer describes the likelihood.
+    if (const double reach = reaches[i]; reach > 0 && reach < (by_ratio ? 6 : infinity)) {
+      result[i] = {values[i], fit.moved(i, best, -reach), fit.moved(i, best, reach), best};
+      return;
+    }
+    result[i] = {values[i], by_ratio ? 0 : -infinity, role == Role::Probability ? 1 : infinity};
+    if (by_ratio) bound_at_edge(fit, i, most, result[i]);
   });
-  return result;
+  parallel_for(values.size(), [&](size_t i) {
+    if (const auto width = fit.width_of(i)) bound_clean_split(fit, i, *width, most, result);
+  });
+  return {std::move(result), {sample.frames(), sample.groups().size()}};
 }
 
 }  // namespace pilot

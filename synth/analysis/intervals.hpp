@@ -1,6 +1,7 @@
-// How well the data pins down each of a policy's numbers.
+// What the data supports for each of a policy's numbers. docs/figures.md says how it is found.
 #pragma once
 
+#include <cmath>
 #include <vector>
 
 #include "lang/ir/model.hpp"
@@ -8,16 +9,28 @@
 
 namespace pilot {
 
-// 95 %, from the curvature of the likelihood with all the other numbers free to follow; for a
-// threshold that splits the data cleanly, from the likelihood itself. An end is infinite where the
-// data sets no bound.
+// 95 %, around the data's optimum. An end is infinite where the data sets no bound.
 struct Interval {
-  double value = 0;
+  double value = 0;  // the policy's
   double low = 0;
   double high = 0;
+  double best = NAN;  // the optimum, if there is just one
+
+  bool excludes_value() const { return value < low || value > high; }
 };
 
-// For each parameter of a sketch whose holes all have a start, as reopen() makes them.
-std::vector<Interval> intervals(const Model& reopened, const Table& table);
+// The data that intervals rest on.
+struct Sample {
+  size_t frames = 0;
+  size_t groups = 0;
+};
+
+struct Intervals {
+  std::vector<Interval> by_parameter;
+  Sample sample;
+};
+
+// For a sketch whose holes all have a start, as reopen() makes them.
+Intervals intervals(const Model& reopened, const Table& table);
 
 }  // namespace pilot
