@@ -5,7 +5,7 @@
 #include "api/recordings.hpp"
 #include "lang/c/emit.hpp"
 #include "runtime/eval/parallel.hpp"
-#include "runtime/metrics/figures.hpp"
+#include "synth/analysis/assessment.hpp"
 #include "synth/synthesize.hpp"
 
 namespace pilot::inline v1 {
@@ -93,9 +93,13 @@ Scores Policy::evaluate(const Data& data) const {
     Scores result;
     const Table table = table_for(*model_, data, result.warnings);
     const Model model = with_step(*model_, table);
-    const Figures all = figures(model, table, replay(model, table));
+    const Fit fit = fit_of(model, table, replay(model, table));
+    const Figures& all = fit.figures;
     result.frames = all.frames;
     for (const auto& mean : all.means()) result.figures.insert(mean);
+    if (fit.is_scored()) result.figures["total_log_likelihood"] = fit.log_likelihood;
+    if (all.overall_kappa) result.figures["overall_kappa"] = *all.overall_kappa;
+    if (all.macro_f1) result.figures["macro_f1"] = *all.macro_f1;
     result.kappa.insert(all.kappa.begin(), all.kappa.end());
     result.warnings.insert(result.warnings.end(), all.warnings.begin(), all.warnings.end());
     return result;

@@ -2,12 +2,34 @@
 
 namespace pilot {
 
-Json to_json(const Figures& figures) {
+Json to_json(const Fit& fit) {
+  const Figures& figures = fit.figures;
   Json object{{"frames", figures.frames}};
   for (const auto& [name, value] : figures.means()) object[name] = value;
   for (const auto& [action, value] : figures.kappa) object["kappa"][action] = value;
   if (figures.overall_kappa) object["overall_kappa"] = *figures.overall_kappa;
+  if (figures.macro_f1) object["macro_f1"] = *figures.macro_f1;
   if (figures.one_step_ahead) object["one_step_ahead"] = true;
+  if (fit.is_scored()) object["total_log_likelihood"] = fit.log_likelihood;
+  return object;
+}
+
+Json to_json(const Model& model, const Breakdown& result) {
+  Json object = Json::object();
+  for (const auto& [name, fit] : result.groups) {
+    Json group{{"name", name}};
+    group.update(to_json(fit));
+    object["groups"].push_back(std::move(group));
+  }
+  for (const auto& [from, to, count, delays] : result.switches) {
+    Json entry{{"from", model.actions[from].name},
+               {"to", model.actions[to].name},
+               {"count", count},
+               {"caught", delays.size()},
+               {"median_delay_frames", quantile_of(delays, 0.5)}};
+    if (result.step) entry["median_delay_seconds"] = quantile_of(delays, 0.5) * *result.step;
+    object["switches"].push_back(std::move(entry));
+  }
   return object;
 }
 

@@ -4,14 +4,15 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/command.hpp"
-#include "runtime/metrics/figures.hpp"
+#include "synth/analysis/assessment.hpp"
 
 namespace pilot {
 
 using Json = nlohmann::ordered_json;
 
 // A number that is not finite becomes null.
-Json to_json(const Figures& figures);
+Json to_json(const Fit& fit);
+Json to_json(const Model& model, const Breakdown& result);
 
 void deliver_json(const Json& object);
 

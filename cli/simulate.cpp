@@ -20,6 +20,7 @@ struct Arguments {
   std::vector<std::string> data;
   std::string output;
   std::string episode;
+  std::string label;
   size_t from = 0;
   size_t frames = unset;
   size_t rollouts = unset;
@@ -40,12 +41,13 @@ void check_call(const Arguments& arguments) {
   if (arguments.frames == 0) throw UsageError("--frames must be at least 1");
   if (arguments.rollouts == 0 || arguments.rollouts_or(1) > most_rollouts)
     throw UsageError(fmt::format("--rollouts must be from 1 to {}", most_rollouts));
-  if (!arguments.figures && (arguments.json || !arguments.train.empty()))
-    throw UsageError("--json and --train belong to --figures");
+  if (!arguments.figures &&
+      (arguments.json || !arguments.train.empty() || !arguments.label.empty()))
+    throw UsageError("--json, --label and --train belong to --figures");
 }
 
 void check_policy(const Arguments& arguments, const Model& model) {
-  if ((arguments.figures || arguments.draws()) && drawn_outputs(model).empty())
+  if (arguments.draws() && drawn_outputs(model).empty())
     throw UserError(arguments.policy, "with no `observe` there is no output to predict");
   if (!arguments.heat_map.empty() && !has_point(model)) {
     throw UserError(arguments.policy,
@@ -103,11 +105,18 @@ void run(const Arguments& arguments) {
   inputs.insert(inputs.end(), arguments.train.begin(), arguments.train.end());
   check_outputs({arguments.output, arguments.heat_map, arguments.trace}, model, inputs);
   if (arguments.figures || !arguments.heat_map.empty()) read_object_columns(model);
-  Table table = load(
-      model, arguments.data,
-      {.labels = false, .outputs_optional = !arguments.figures, .groups = false, .warn = warn});
+  Table table = load(model, arguments.data,
+                     {.label = arguments.label,
+                      .labels = arguments.figures,
+                      .outputs_optional = !arguments.figures,
+                      .groups = false,
+                      .warn = warn});
   model = with_step(std::move(model), table);
   if (!arguments.episode.empty()) table = only_episode(table, arguments.episode);
+  if (arguments.figures && drawn_outputs(model).empty() &&
+      std::ranges::count(table.labels, unlabelled) == std::ssize(table.labels))
+    throw UserError(arguments.policy,
+                    "with no `observe` and no labels there is nothing to compare; see --label");
   const std::vector<Stretch> stretches = chosen_stretches(arguments, table);
 
   if (arguments.writes_csv()) {
@@ -116,9 +125,8 @@ void run(const Arguments& arguments) {
   }
   if (arguments.draws()) draw(arguments, model, table, stretches[0]);
   if (arguments.figures) {
-    print_horizon_figures(
-        model, table, stretches,
-        {arguments.train, arguments.rollouts_or(64), arguments.seed, arguments.json});
+    print_figures(model, std::move(table), stretches,
+                  {arguments.train, arguments.rollouts_or(64), arguments.seed, arguments.json});
   }
 }
 
@@ -135,10 +143,11 @@ Command simulate_command() {
        {"-o,--output", "FILE",
         "Write the rollouts here as CSV; they go to standard output if nothing else is asked for",
         &arguments->output},
-       {"--figures", "", "Score the rollouts by horizon, beside three baselines",
+       {"--figures", "", "Compare durations with the recording, and score the outputs by horizon",
         &arguments->figures},
        {"--train", "DATA", "Fit the baselines on this, not on the data that is scored",
         &arguments->train},
+       label_option(arguments->label),
        json_option(arguments->json),
        {"--heat-map", "PNG", "Draw where the first episode's rollouts go", &arguments->heat_map},
        {"--trace", "PNG", "Draw the first episode's outputs over time", &arguments->trace},

@@ -4,8 +4,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
-#include "cli/json.hpp"
+#include "cli/durations.hpp"
 #include "runtime/data/load.hpp"
 #include "runtime/metrics/horizon.hpp"
 #include "runtime/simulate/scene.hpp"
@@ -117,21 +118,37 @@ std::string as_text(const Model& policy, const HorizonFigures& figures,
   return text;
 }
 
-}  // namespace
-
-void print_horizon_figures(const Model& policy, const Table& table,
-                           std::span<const Stretch> stretches, const FigureOptions& options) {
+HorizonFigures scored_by_horizon(const Model& policy, const Table& table,
+                                 std::span<const Stretch> stretches, const FigureOptions& options) {
   Table training = training_table(policy, table, stretches, options.train);
   const Model rates = constant_rates(policy, training);
   const Baselines baselines{rates, output_means(policy, training)};
   training = {};
-  const HorizonFigures figures =
+  HorizonFigures figures =
       horizon_figures(policy, baselines, table, stretches, options.rollouts, options.seed);
   for (const std::string& warning : figures.warnings) warn(warning);
+  return figures;
+}
+
+}  // namespace
+
+void print_figures(const Model& policy, Table table, std::span<const Stretch> stretches,
+                   const FigureOptions& options) {
+  // Only the durations read labels.
+  std::vector<int8_t> labels = std::exchange(table.labels, {});
+  std::optional<HorizonFigures> horizons;
+  if (!drawn_outputs(policy).empty())
+    horizons = scored_by_horizon(policy, table, stretches, options);
+  table.labels = std::move(labels);
+  const Durations lengths = durations(policy, table, stretches, options.rollouts, options.seed);
   if (options.json) {
-    deliver_json(as_json(policy, figures, options));
+    Json object =
+        horizons ? as_json(policy, *horizons, options) : Json{{"rollouts", options.rollouts}};
+    object["durations"] = durations_json(policy, lengths);
+    deliver_json(object);
   } else {
-    deliver("", as_text(policy, figures, options));
+    deliver("", (horizons ? as_text(policy, *horizons, options) + "\n" : "") +
+                    durations_text(policy, lengths));
   }
 }
 

@@ -16,7 +16,7 @@ struct FigureOptions {
   bool json = false;
 };
 
-void print_horizon_figures(const Model& policy, const Table& table,
-                           std::span<const Stretch> stretches, const FigureOptions& options);
+void print_figures(const Model& policy, Table table, std::span<const Stretch> stretches,
+                   const FigureOptions& options);
 
 }  // namespace pilot::cli

@@ -49,23 +49,18 @@ double per_second(const Synthesis& result) {
   return static_cast<double>(result.candidates) / result.seconds;
 }
 
-Json fit_json(const Fit& fit) {
-  Json object = to_json(fit.figures);
-  object["total_log_likelihood"] = fit.log_likelihood;
-  return object;
-}
-
 Json assessed_json(const Assessed& one) {
-  Json object = fit_json(one.training);
+  Json object = to_json(one.training);
   object["parameters"] = one.parameters;
   object["bic"] = one.bic();
-  if (one.held_out) object["held_out"] = fit_json(*one.held_out);
+  if (one.held_out) object["held_out"] = to_json(*one.held_out);
   return object;
 }
 
 Json as_json(const Summary& summary, const std::vector<std::string>& warnings) {
   const Synthesis& result = summary.synthesis;
   Json object = assessed_json(summary.policy);
+  object.update(to_json(result.policy, summary.breakdown));
   object["size"] = result.policy.size();
   object["rules"] = lines_of(result.policy, {Keyword::Rule});
   object["features"] = result.features;

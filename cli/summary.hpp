@@ -13,6 +13,7 @@ struct Summary {
   Assessed policy;
   std::vector<Assessed> baselines;  // empty if time ran out, as is the front
   std::vector<FrontMember> front;
+  Breakdown breakdown;  // of the training data
   const Model* sketch = nullptr;
   const Model* repaired = nullptr;  // the policy that the sketch was made from
   bool signalled = false;

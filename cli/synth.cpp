@@ -146,6 +146,8 @@ void run(const Arguments& arguments) {
   if (has_time())
     summary.baselines =
         assess_baselines(result.policy, result.observed_parameters, data.training, held_out);
+  if (arguments.json && has_time() && summary.policy.training.is_scored())
+    summary.breakdown = break_down(result.policy, data.training);
   const bool wants_front = !arguments.front.empty() || (has_time() && !result.features.empty());
   if (wants_front) summary.front = front(result.policy, data.training, result.reading.modes);
   if (!arguments.front.empty()) write_front(arguments, given, summary.front);
@@ -168,7 +170,7 @@ Command synth_command() {
        {"-o,--output", "FILE", "Where to write the policy", &a.output, true},
        {"--emit-c", "FILE", "Also write it as a C header", &a.header},
        label_option(a.label),
-       {"--validate", "", "Hold out a fifth of the episodes, and score on them too", &a.validate},
+       {"--validate", "", "Hold out a fifth of the groups, and score on them too", &a.validate},
        {"--max-size", "N", "Allow at most this many comparisons", &a.max_size},
        {"--front", "FOLDER", "Also write each smaller policy on the front of size against fit",
         &a.front},

@@ -21,8 +21,9 @@ double mean_over_frames(const Table& table, std::string_view name, Figures& figu
   return sum / static_cast<double>(table.frames());
 }
 
-void add_kappa(const Model& model, Figures& figures) {
+void add_agreement(const Model& model, Figures& figures) {
   const auto n = static_cast<double>(figures.labelled_frames);
+  Series f1;
   for (size_t a = 0; a < model.actions.size(); ++a) {
     double labelled = 0;
     double predicted = 0;
@@ -32,10 +33,12 @@ void add_kappa(const Model& model, Figures& figures) {
     }
     const double disagreed =
         labelled + predicted - 2 * static_cast<double>(figures.confusion[a][a]);
+    if (labelled + predicted > 0) f1.push_back(1 - disagreed / (labelled + predicted));
     const double by_chance = (labelled * (n - predicted) + predicted * (n - labelled)) / n;
     if (labelled > 0 && by_chance > 0)
       figures.kappa.emplace_back(model.actions[a].name, 1 - disagreed / by_chance);
   }
+  figures.macro_f1 = std::accumulate(f1.begin(), f1.end(), 0.0) / static_cast<double>(f1.size());
   figures.overall_kappa = cohens_kappa(figures.confusion);
 }
 
@@ -61,7 +64,7 @@ void add_label_figures(const Model& model, const Table& table, const Beliefs& po
   figures.accuracy = right / n;
   if (smoothed) figures.decoded_accuracy = decoded / n;
   figures.confusion = std::move(confusion);
-  add_kappa(model, figures);
+  add_agreement(model, figures);
 }
 
 }  // namespace

@@ -6,8 +6,8 @@
 #include <array>
 #include <cmath>
 
-#include "runtime/data/load.hpp"
 #include "runtime/eval/parallel.hpp"
+#include "runtime/metrics/visits.hpp"
 #include "runtime/simulate/heat.hpp"
 
 namespace pilot {
@@ -249,12 +249,6 @@ std::vector<Stretch> runs_of(size_t frames, std::span<const Stretch> stretches) 
     runs.push_back({stretch->begin + start - passed, stretch->begin + start - passed + frames});
   }
   return runs;
-}
-
-std::optional<double> seconds_a_frame(const Model& model, const Table& table) {
-  const auto step = median_step(model, table);
-  if (!step || !(*step > 0)) return std::nullopt;
-  return *step * model.columns[*model.clock].unit.in(Unit::parse("s", {}));
 }
 
 std::vector<size_t> horizon_lengths(std::optional<double> step) {

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "runtime/data/csv/text.hpp"
+#include "runtime/eval/parallel.hpp"
 #include "synth/analysis/baselines.hpp"
 #include "synth/random.hpp"
 
@@ -13,13 +14,7 @@ namespace pilot {
 namespace {
 
 Fit fit_of(const Model& policy, const Table& table) {
-  const Replay replayed = replay(policy, table);
-  Fit fit{figures(policy, table, replayed)};
-  const bool outputs_only = fit.figures.labelled_frames == 0 && fit.figures.log_likelihood;
-  fit.log_likelihood = outputs_only
-                           ? *fit.figures.log_likelihood * static_cast<double>(table.frames())
-                           : joint_log_likelihood(policy, table, replayed);
-  return fit;
+  return fit_of(policy, table, replay(policy, table));
 }
 
 Table table_of(const Table& table, std::span<const Group> groups) {
@@ -57,6 +52,33 @@ Split hold_out(const Table& table, double share, uint64_t seed) {
   }
   return {table_of(table, std::span(groups).first(groups.size() - held)),
           table_of(table, std::span(groups).last(held))};
+}
+
+Fit fit_of(const Model& policy, const Table& table, const Replay& replay) {
+  Fit fit{figures(policy, table, replay)};
+  const bool outputs_only = fit.figures.labelled_frames == 0 && fit.figures.log_likelihood;
+  fit.log_likelihood = outputs_only
+                           ? *fit.figures.log_likelihood * static_cast<double>(table.frames())
+                           : joint_log_likelihood(policy, table, replay);
+  return fit;
+}
+
+std::vector<GroupFit> fit_by_group(const Model& policy, const Table& table) {
+  const std::vector<Group> groups = table.groups();
+  std::vector<GroupFit> fits(groups.size());
+  parallel_for(groups.size(), [&](size_t g) {
+    fits[g] = {groups[g].name, fit_of(policy, table.subset(groups[g].episodes))};
+  });
+  return fits;
+}
+
+Breakdown break_down(const Model& policy, const Table& table) {
+  Breakdown result{.step = seconds_a_frame(policy, table)};
+  if (table.groups().size() > 1) result.groups = fit_by_group(policy, table);
+  if (!table.labels.empty())
+    result.switches =
+        caught_switches(table, infer(policy, table, replay(policy, table), Mode::Policy));
+  return result;
 }
 
 double Assessed::bic() const {

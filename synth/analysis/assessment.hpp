@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "runtime/metrics/figures.hpp"
+#include "runtime/metrics/visits.hpp"
 
 namespace pilot {
 
@@ -20,7 +21,28 @@ Split hold_out(const Table& table, double share, uint64_t seed);
 struct Fit {
   Figures figures;
   double log_likelihood = 0;  // the total, of outputs and labels
+
+  // Whether there are outputs or labels to score by.
+  bool is_scored() const { return !figures.means().empty(); }
 };
+
+Fit fit_of(const Model& policy, const Table& table, const Replay& replay);
+
+struct GroupFit {
+  std::string name;
+  Fit fit;
+};
+
+std::vector<GroupFit> fit_by_group(const Model& policy, const Table& table);
+
+// Where a policy does well and where not.
+struct Breakdown {
+  std::vector<GroupFit> groups;  // empty if there is only one
+  std::vector<Switches> switches;
+  std::optional<double> step;  // from frame to frame, in seconds
+};
+
+Breakdown break_down(const Model& policy, const Table& table);
 
 struct Assessed {
   std::string name;

@@ -40,13 +40,17 @@ TEST_CASE("eval agrees with every expected figure of the real tasks") {
         "pilot eval '{}' '{}' --json {}", task_path(row["policy"]), task_path(row["data"]),
         row.contains("label") ? "--label " + row["label"].get<std::string>() : "");
     INFO(command);
-    const json found = json::parse(shell(folder, command).out).flatten();
+    json scored = json::parse(shell(folder, command).out);
+    for (const char* unlisted :
+         {"total_log_likelihood", "overall_kappa", "macro_f1", "groups", "switches"})
+      scored.erase(unlisted);
+    const json found = scored.flatten();
     const json wanted = row["figures"].flatten();
     for (const auto& [key, value] : wanted.items()) {
       INFO(key);
       CHECK(found.at(key).get<double>() == Approx(value.get<double>()).margin(1e-6).epsilon(0));
     }
-    CHECK(found.size() == wanted.size() + found.count("/overall_kappa"));
+    CHECK(found.size() == wanted.size());
   }
 }
 
