@@ -53,6 +53,14 @@ section_planted() {
   done
 }
 
+section_hidden() {
+  local words
+  for words in 40 "40 init" "19 count" "3 large"; do
+    # shellcheck disable=SC2086
+    echo "$words: $("$bench/bench_hidden" "$first_seed" $words | tail -n 1)"
+  done
+}
+
 section_resources() {
   has_tasks || return 0
   table "pilot synth"
@@ -131,7 +139,7 @@ section_load() { "$bench/bench_load"; }
 
 section_gaze() { benchmarks/gaze.sh "$build"; }
 
-(($# > 0)) || set -- tasks planted resources scale dwell breadth api kernels peers ablations load gaze
+(($# > 0)) || set -- tasks planted hidden resources scale dwell breadth api kernels peers ablations load gaze
 for section in "$@"; do
   printf '\n## %s\n\n' "$section"
   "section_$section"

@@ -1,8 +1,10 @@
 // Seeded random numbers that are the same with every standard library.
 #pragma once
 
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <numbers>
 #include <utility>
 
 namespace pilot {
@@ -21,6 +23,10 @@ class Random {
 
   uint64_t next() { return mix(seed_, count_++); }
   double uniform() { return (static_cast<double>(next() >> 11U) + 0.5) * 0x1p-53; }
+  double gaussian() {
+    const double radius = std::sqrt(-2 * std::log(uniform()));
+    return radius * std::cos(2 * std::numbers::pi * uniform());
+  }
   size_t below(size_t bound) { return next() % bound; }
   const auto& pick(const auto& items) { return items[below(items.size())]; }
   void shuffle(auto& items) {

@@ -43,7 +43,7 @@ void check_learnable(const Model& sketch, const Table& table, const Settings& se
 void note_impossible_labels(const Model& policy, const Table& table,
                             std::vector<std::string>& notes) {
   if (table.labels.empty()) return;
-  const Replay replayed = replay(policy, table);
+  const Replay replayed = averaged(policy, table, replay(policy, table), Given::OutputsAndLabels);
   size_t count = 0;
   std::string first;
   for (const Episode& episode : table.episodes) {

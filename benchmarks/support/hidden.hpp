@@ -6,7 +6,6 @@
 
 #include <array>
 #include <cmath>
-#include <numbers>
 #include <string>
 #include <string_view>
 
@@ -35,11 +34,6 @@ struct Law {
 
 inline double between(Random& random, double low, double high) {
   return low + (high - low) * random.uniform();
-}
-
-inline double gaussian(Random& random) {
-  const double radius = std::sqrt(-2 * std::log(random.uniform()));
-  return radius * std::cos(2 * std::numbers::pi * random.uniform());
 }
 
 inline std::vector<Law> laws_of(Random& random, HiddenKind kind, size_t actions, double centre) {
@@ -121,10 +115,10 @@ inline Hidden plant_hidden(uint64_t seed, HiddenKind kind, size_t actions, size_
       draw -= moves[action][to];
       if (draw < 0) action = to;
     }
-    xs.push_back(centre + 10 * gaussian(random));
+    xs.push_back(centre + 10 * random.gaussian());
     const double read = kind == HiddenKind::Regression ? xs.back() : t > 0 ? ys.back() : 0;
     ys.push_back(laws[action].level + laws[action].slope * read +
-                 laws[action].sd * gaussian(random));
+                 laws[action].sd * random.gaussian());
   }
   hidden.table = {.columns = {xs, ys}, .episodes = {{"planted", "planted", 0, frames}}};
   return hidden;

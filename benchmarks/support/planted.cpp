@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 
 #include "runtime/eval/evaluate.hpp"
 #include "runtime/infer/replay.hpp"
@@ -13,11 +12,6 @@
 
 namespace pilot::bench {
 namespace {
-
-double gaussian(Random& random) {
-  const double radius = std::sqrt(-2 * std::log(random.uniform()));
-  return radius * std::cos(2 * std::numbers::pi * random.uniform());
-}
 
 // A column wanders smoothly. A look-alike follows an earlier one, with a correlation of 0.9.
 struct Signal {
@@ -98,7 +92,7 @@ class Planter {
       double state = 0;
       for (size_t t = 0; t < frames; ++t) {
         const double memory = t % size_.episode_frames == 0 ? 0 : signal.memory;
-        state = memory * state + std::sqrt(1 - memory * memory) * gaussian(random_);
+        state = memory * state + std::sqrt(1 - memory * memory) * random_.gaussian();
         const double led =
             signal.follows ? table.columns[*signal.follows][t] / signal.scale - signal.offset : 0;
         table.columns[i][t] =
@@ -190,7 +184,7 @@ class Planter {
         break;
       }
       if (size_.labelled) table.labels.push_back(static_cast<int8_t>(action));
-      table.columns.back()[t] = separation_ * static_cast<double>(action) + gaussian(random_);
+      table.columns.back()[t] = separation_ * static_cast<double>(action) + random_.gaussian();
     }
     for (size_t t = table.labels.size(); t-- > 0;)
       table.labels[t] = table.labels[t - std::min(size_.lateness, t % size_.episode_frames)];

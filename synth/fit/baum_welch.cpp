@@ -6,8 +6,9 @@
 #include <set>
 
 #include "runtime/eval/parallel.hpp"
+#include "runtime/infer/emissions.hpp"
 #include "synth/fit/tuning.hpp"
-#include "synth/objective/emission.hpp"
+#include "synth/objective/labels.hpp"
 
 namespace pilot {
 namespace {
@@ -65,22 +66,21 @@ class Pass {
   }
 
  private:
-  double emit(size_t t, std::span<double> row) const {
-    for (size_t i = 0; i < row.size(); ++i) row[i] = densities_[used_[i]][t];
-    const int8_t label = label_at(table_, t);
-    // No chance is so small that it would make up for this.
-    const double least = label == unlabelled ? std::ranges::max(row) - 40 : -infinity;
-    for (double& value : row) value = value < least ? -infinity : value;
-    return to_emission(row, label, 0);
-  }
-
   // Adds the switches, each divided by its chance.
   void walk(const Episode& episode, Series& switches) {
     const size_t size = used_.size();
-    Series emission(episode.frames() * size);  // divided by the frame's likelihood
+    std::vector<const double*> columns;
+    for (const size_t action : used_) columns.push_back(&densities_[action][episode.begin]);
+    Emissions emissions(size, episode.frames());
+    emissions.set(0, episode.frames(), columns,
+                  table_.labels.empty() ? nullptr : &table_.labels[episode.begin]);
+    Series& emission = emissions.ratios;  // later divided by the frame's likelihood
+    // No chance is so small that it would make up for this.
+    for (double& ratio : emission) ratio = ratio < 4e-18 ? 0 : ratio;
     Series beliefs(emission.size());
     for (size_t t = episode.begin, at = 0; t < episode.end; ++t, at += size) {
-      const double top = emit(t, {&emission[at], size});
+      const double largest = emissions.largest[t - episode.begin];
+      const double top = std::isfinite(largest) ? largest : 0;
       double* belief = &beliefs[at];
       for (size_t i = 0; i < size; ++i) {
         if (at == 0) {

@@ -10,7 +10,7 @@
 #include "runtime/eval/parallel.hpp"
 #include "runtime/infer/emissions.hpp"
 #include "runtime/infer/replay.hpp"
-#include "synth/objective/emission.hpp"
+#include "synth/objective/labels.hpp"
 
 namespace pilot {
 namespace {

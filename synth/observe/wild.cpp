@@ -10,7 +10,7 @@
 #include "synth/features/statistics.hpp"
 #include "synth/fit/domain.hpp"
 #include "synth/fit/tuning.hpp"
-#include "synth/objective/emission.hpp"
+#include "synth/objective/labels.hpp"
 
 namespace pilot {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "lang/check/lowering.hpp"
 #include "runtime/metrics/figures.hpp"
-#include "synth/objective/emission.hpp"
+#include "synth/objective/labels.hpp"
 #include "synth/search/search.hpp"
 #include "synth/search/spell.hpp"
 

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "runtime/eval/parallel.hpp"
-#include "synth/objective/emission.hpp"
+#include "synth/objective/labels.hpp"
 #include "synth/search/analogy.hpp"
 #include "synth/search/anneal.hpp"
 #include "synth/search/mutations.hpp"

@@ -122,6 +122,7 @@ std::string sketch_of(const Plan& plan) {
     text += fmt::format(R"(
 # What the search builds on. Add what you think matters, such as `a / b` or `mean(a, 10)`.
 # It tries arithmetic, differences and windows by itself; a `functions` line would choose others.
+# Add `dwell(100)` if it matters how long an action has lasted, as it does for a glance.
 features {}
 )",
                         fmt::join(features, ", "));

@@ -1,11 +1,10 @@
 // The search finds rules that read the time in an action. All the recordings are synthetic.
 #include <nlohmann/json.hpp>
 
-#include "tests/synth/signals.hpp"
+#include "tests/synth/recordings.hpp"
 
 using namespace pilot;
 using namespace pilot::test;
-using bench::gaussian;
 using nlohmann::json;
 
 namespace {
@@ -29,7 +28,7 @@ std::string csv_of(const Leaving& leaving, size_t frames, double unlabelled = 0)
       on = !on;
       age = 1;
     }
-    const double y = (on ? 3 : 0) + 0.8 * gaussian(random);
+    const double y = (on ? 3 : 0) + 0.8 * random.gaussian();
     csv += fmt::format("{},{:.3f},{:.3f},{:.3f},{}\n", t / 1000, x, noise, y,
                        random.uniform() < unlabelled ? ""
                        : on                          ? "ON"

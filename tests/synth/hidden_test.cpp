@@ -8,7 +8,6 @@
 
 using namespace pilot;
 using namespace pilot::test;
-using bench::gaussian;
 
 namespace {
 
@@ -44,12 +43,12 @@ TEST_CASE("hidden actions come out the same on any number of threads") {
 
 TEST_CASE("actions that the sketch does not tell apart rise by level, or else by spread") {
   const std::string law = GENERATE(as<std::string>{}, "normal(?, ?)", "??");
-  const auto levels = signal(3, [](Frame f) { return 50 - 20 * f.action + gaussian(f.random); });
+  const auto levels = signal(3, [](Frame f) { return 50 - 20 * f.action + f.random.gaussian(); });
   const std::string by_level = synth(hidden_sketch("A, B, C", law), levels).policy;
   CHECK(arguments(by_level, "A")[0] == Approx(10).margin(0.2));
   CHECK(arguments(by_level, "B")[0] == Approx(30).margin(0.2));
   const auto spreads =
-      signal(3, [](Frame f) { return std::pow(4, -f.action) * gaussian(f.random); });
+      signal(3, [](Frame f) { return std::pow(4, -f.action) * f.random.gaussian(); });
   const std::string by_spread = synth(hidden_sketch("A, B, C", law), spreads).policy;
   CHECK(arguments(by_spread, "A")[1] == Approx(0.0625).epsilon(0.1));
   CHECK(arguments(by_spread, "C")[1] == Approx(1).epsilon(0.1));
@@ -58,7 +57,7 @@ TEST_CASE("actions that the sketch does not tell apart rise by level, or else by
 TEST_CASE("the rules say which action is which") {
   SECTION("by the switches that they allow") {
     const auto csv = signal(4, [](Frame f) {
-      return std::array{0, 20, 10, 30}[static_cast<size_t>(f.action)] + gaussian(f.random);
+      return std::array{0, 20, 10, 30}[static_cast<size_t>(f.action)] + f.random.gaussian();
     });
     const Synthesized ring = synth(
         "actions A, B, C, D\noutput y\nobserve *: y ~ normal(?, ?)\nrule A -> B when chance(?)\n"
@@ -78,7 +77,7 @@ TEST_CASE("the rules say which action is which") {
 TEST_CASE("a line in a feature far from zero is fitted") {
   const auto csv = signal(2, [](Frame f) {
     f.x += 1e6;
-    return (f.action == 0 ? 3 : -2) * (f.x - 1e6) + gaussian(f.random);
+    return (f.action == 0 ? 3 : -2) * (f.x - 1e6) + f.random.gaussian();
   });
   const std::string policy = synth(hidden_sketch("A, B", "normal(? + ? * x, ?)"), csv).policy;
   for (const char* action : {"A", "B"})
@@ -86,14 +85,14 @@ TEST_CASE("a line in a feature far from zero is fitted") {
 }
 
 TEST_CASE("an action too many is reported") {
-  const auto csv = signal(2, [](Frame f) { return 6 * f.action + gaussian(f.random); });
+  const auto csv = signal(2, [](Frame f) { return 6 * f.action + f.random.gaussian(); });
   CHECK(contains(synth(hidden_sketch("A, B, C", "normal(?, ?)"), csv).err, "hardly tell"));
   CHECK(synth(hidden_sketch("A, B", "normal(?, ?)"), csv).err.empty());
 }
 
 TEST_CASE("an action that comes only late in a long recording is found") {
   const auto csv = signal(
-      2, [](Frame f) { return (f.index > 27'000 ? 40 : 5 * f.action) + gaussian(f.random); },
+      2, [](Frame f) { return (f.index > 27'000 ? 40 : 5 * f.action) + f.random.gaussian(); },
       30'000);
   const std::string policy = synth(hidden_sketch("A, B, C", "normal(?, ?)"), csv).policy;
   CHECK(arguments(policy, "B")[0] == Approx(5).margin(0.1));
@@ -105,7 +104,7 @@ TEST_CASE("the chances of the first action are fitted beside searched rules") {
   std::string csv = "trial,x,y,state\n";
   for (size_t t = 0; t < 4000; ++t) {
     const bool on = (t / 40 % 5 == 0) != (t % 40 >= 25);
-    csv += fmt::format("{},{},{},{}\n", t / 40, gaussian(random), (on ? 1 : 0) + gaussian(random),
+    csv += fmt::format("{},{},{},{}\n", t / 40, random.gaussian(), (on ? 1 : 0) + random.gaussian(),
                        on ? "B" : "A");
   }
   const std::string sketch =
@@ -119,7 +118,7 @@ TEST_CASE("one wild cell changes no level, and its row is named") {
   // Far outside all other values, or between the levels.
   const double wild = GENERATE(65535, -1e30, 500);
   const auto csv = signal(
-      2, [&](Frame f) { return f.index == 700 ? wild : 1000 * f.action + gaussian(f.random); });
+      2, [&](Frame f) { return f.index == 700 ? wild : 1000 * f.action + f.random.gaussian(); });
   const Synthesized result = synth(hidden_sketch("A, B", law), csv, "--json");
   CHECK(contains(result.err, "data.csv:702"));
   CHECK(number_after(result.out, "\"log_likelihood\": ") > -1.6);
@@ -144,7 +143,7 @@ TEST_CASE("one wild cell changes no rule") {
 TEST_CASE("a wild cell in a feature does not bend a line") {
   const std::string law = GENERATE(as<std::string>{}, "normal(? + ? * x, ?)", "??");
   const auto csv = signal(2, [](Frame f) {
-    const double y = 20 * f.action + 3 * f.x + gaussian(f.random);
+    const double y = 20 * f.action + 3 * f.x + f.random.gaussian();
     if (f.index == 300) f.x = 1e5;
     return y;
   });
@@ -154,7 +153,7 @@ TEST_CASE("a wild cell in a feature does not bend a line") {
 
 TEST_CASE("a rare value that the sketch expects is not wild") {
   const auto csv =
-      signal(2, [](Frame f) { return (f.index % 1000 == 5 ? 900 : 0) + gaussian(f.random); });
+      signal(2, [](Frame f) { return (f.index % 1000 == 5 ? 900 : 0) + f.random.gaussian(); });
   const Synthesized result = synth(
       "actions A, B\noutput y\nobserve A: y ~ normal(?, ?)\nobserve B: y ~ normal(900, 1)\n"
       "rule * -> * when chance(?)\n",
@@ -170,10 +169,12 @@ TEST_CASE("no spread shrinks onto a clamped, a stuck or a rounded value") {
       least = std::min(least, arguments(policy, action).back());
     return least;
   };
-  const auto clamped = [](Frame f) { return std::min(4 * f.action + gaussian(f.random), 4.3); };
+  const auto clamped = [](Frame f) { return std::min(4 * f.action + f.random.gaussian(), 4.3); };
   CHECK(narrowest("normal(?, ?)", signal(2, clamped)) > 0.25);
-  const auto stuck = [](Frame f) { return f.last + (f.index % 100 < 20 ? 0 : gaussian(f.random)); };
+  const auto stuck = [](Frame f) {
+    return f.last + (f.index % 100 < 20 ? 0 : f.random.gaussian());
+  };
   CHECK(narrowest("normal(prev(y, 0), ?)", signal(2, stuck)) > 0.25);
-  const auto rounded = [](Frame f) { return std::round(4 * f.action + 0.6 * gaussian(f.random)); };
+  const auto rounded = [](Frame f) { return std::round(4 * f.action + 0.6 * f.random.gaussian()); };
   CHECK(narrowest("normal(?, ?)", signal(2, rounded)) >= 0.5);
 }

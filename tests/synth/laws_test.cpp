@@ -3,7 +3,6 @@
 
 using namespace pilot;
 using namespace pilot::test;
-using bench::gaussian;
 
 namespace {
 
@@ -39,7 +38,7 @@ TEST_CASE("counts get a Poisson law") {
 
 TEST_CASE("a heading about north gets a circular law") {
   const auto heading = [](Frame f) {
-    return std::fmod(170 + 185 * f.action + 13 * gaussian(f.random), 360);
+    return std::fmod(170 + 185 * f.action + 13 * f.random.gaussian(), 360);
   };
   const std::string policy = found(signal(2, heading), " [deg]");
   CHECK(law_of(policy, "B").starts_with("von_mises("));
@@ -55,12 +54,13 @@ TEST_CASE("tails, skew, zeros and codes each get their family") {
   const auto wait = [](Frame f) {
     return -std::log(f.random.uniform() * f.random.uniform()) * (1 + 9 * f.action);
   };
-  CHECK(family([](Frame f) { return 100 + 10 * f.action + gaussian(f.random); }) == "normal");
+  CHECK(family([](Frame f) { return 100 + 10 * f.action + f.random.gaussian(); }) == "normal");
   CHECK(family([](Frame f) {
-          const double z = gaussian(f.random);
+          const double z = f.random.gaussian();
           return 20 * f.action + z / std::sqrt(-std::log(f.random.uniform()));
         }) == "student_t");
-  CHECK(family([](Frame f) { return std::exp(4 * f.action + gaussian(f.random)); }) == "lognormal");
+  CHECK(family([](Frame f) { return std::exp(4 * f.action + f.random.gaussian()); }) ==
+        "lognormal");
   CHECK(family(wait) == "gamma");
   CHECK(family([&](Frame f) { return f.random.below(4) == 0 ? 0 : wait(f); }) == "gamma");
   CHECK(family([](Frame f) { return f.random.uniform() < 0.1 + 0.8 * f.action ? 1 : 0; }) ==
@@ -71,8 +71,8 @@ TEST_CASE("tails, skew, zeros and codes each get their family") {
 
 TEST_CASE("a mean may be the previous value, a pull toward a target, or a line") {
   const std::string pulled = found(signal(2, [](Frame f) {
-    return f.action == 0 ? f.last + 0.1 * gaussian(f.random)
-                         : f.last + 0.5 * (20 - f.last) + 2 * gaussian(f.random);
+    return f.action == 0 ? f.last + 0.1 * f.random.gaussian()
+                         : f.last + 0.5 * (20 - f.last) + 2 * f.random.gaussian();
   }));
   const bool first_holds = law_of(pulled, "A").starts_with("normal(y_last, ");
   CHECK(law_of(pulled, first_holds ? "A" : "B").starts_with("normal(y_last, "));
@@ -80,7 +80,7 @@ TEST_CASE("a mean may be the previous value, a pull toward a target, or a line")
   CHECK(arguments(pulled, first_holds ? "B" : "A")[1] == Approx(20).margin(0.5));
 
   const auto line =
-      signal(2, [](Frame f) { return f.action * (30 - 2 * f.x) + gaussian(f.random); });
+      signal(2, [](Frame f) { return f.action * (30 - 2 * f.x) + f.random.gaussian(); });
   for (const char* unit : {"", " [m]", " [%]"}) {
     std::string sketch = hidden_sketch("A, B", "??", unit);
     const std::string policy =
@@ -93,7 +93,7 @@ TEST_CASE("a mean may be the previous value, a pull toward a target, or a line")
 }
 
 TEST_CASE("a law that reads the past stays finite where there is none") {
-  const auto walk = [](Frame f) { return f.last + (0.1 + f.action) * gaussian(f.random); };
+  const auto walk = [](Frame f) { return f.last + (0.1 + f.action) * f.random.gaussian(); };
   const Scratch folder;
   folder.write("p.pilot", found(signal(2, walk)));
   REQUIRE(contains(folder.read("p.pilot"), "y_last"));
@@ -107,7 +107,7 @@ TEST_CASE("a law that reads the past stays finite where there is none") {
 
 TEST_CASE("a law that is given stays, and a number in a law may be searched for") {
   const auto csv =
-      signal(2, [](Frame f) { return f.action * (10 + 3 * f.x) + gaussian(f.random); });
+      signal(2, [](Frame f) { return f.action * (10 + 3 * f.x) + f.random.gaussian(); });
   const std::string head =
       "actions A, B\ninput x\nlet z = lag(x, 5)\noutput y\nobserve A: y ~ normal(0, 1)\n";
   for (const char* law : {"??", "??(normal(?, ?))", "normal(? + ? * ??, ?)"}) {

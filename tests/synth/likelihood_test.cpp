@@ -3,7 +3,7 @@
 #include "lang/edit/reopen.hpp"
 #include "runtime/metrics/figures.hpp"
 #include "synth/fit/fit.hpp"
-#include "synth/objective/emission.hpp"
+#include "synth/objective/labels.hpp"
 #include "synth/search/learner.hpp"
 #include "tests/support/random_program.hpp"
 #include "tests/support/written_out.hpp"

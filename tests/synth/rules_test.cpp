@@ -1,11 +1,10 @@
 // Rules that hold on new data and mean what they say. All the recordings are synthetic.
 #include <nlohmann/json.hpp>
 
-#include "tests/synth/signals.hpp"
+#include "tests/synth/recordings.hpp"
 
 using namespace pilot;
 using namespace pilot::test;
-using bench::gaussian;
 using nlohmann::json;
 
 namespace {
@@ -39,14 +38,14 @@ std::string csv_of(const Agent& next, Recording how = {}) {
   std::vector<size_t> actions;
   for (size_t t = 0; t < how.frames; ++t) {
     for (double* value : {&hidden.x, &hidden.y, &hidden.noise, &hidden.hum})
-      *value = 0.9 * *value + 0.436 * gaussian(random);
+      *value = 0.9 * *value + 0.436 * random.gaussian();
     Signals now = hidden;
     actions.push_back(next(t == 0 ? 0 : actions.back(), now, random));
     const size_t label =
         actions[t - std::min(t, how.late)] ^ (random.uniform() < how.flipped ? 1 : 0);
     csv += fmt::format("{},{:.1f},{:.3f},{:.3f},{:.3f},{:.3f},{},{:.3f}\n", t / how.episode,
                        0.1 * static_cast<double>(t), now.x, now.y, now.noise, now.hum, label,
-                       20 * static_cast<double>(actions[t]) + gaussian(random));
+                       20 * static_cast<double>(actions[t]) + random.gaussian());
   }
   return csv;
 }
@@ -145,10 +144,10 @@ TEST_CASE("a feature that is constant on all but a few frames is found") {
 
 TEST_CASE("modes that show only afterwards are followed by a window that nobody wrote") {
   const auto wave = [](size_t action, size_t t, Random& random) {
-    return std::sin(static_cast<double>(t) * (action == 0 ? 0.3 : 1.1)) + 0.3 * gaussian(random);
+    return std::sin(static_cast<double>(t) * (action == 0 ? 0.3 : 1.1)) + 0.3 * random.gaussian();
   };
   const auto loud = [](size_t action, size_t, Random& random) {
-    return (action == 0 ? 1 : 2) * gaussian(random);
+    return (action == 0 ? 1 : 2) * random.gaussian();
   };
   const Agent agent = GENERATE(true, false) ? shaking(wave) : shaking(loud);
   const Scratch folder;

@@ -24,7 +24,7 @@ inline std::string signal(
   double y = 0;
   for (size_t t = 0; t < frames; ++t) {
     if (random.below(40) == 0) action = (action + 1) % actions;
-    double x = bench::gaussian(random);
+    double x = random.gaussian();
     y = output({t, static_cast<double>(action), y, x, random});
     csv += lost(t) ? fmt::format("{},\n", x) : fmt::format("{},{}\n", x, y);
   }

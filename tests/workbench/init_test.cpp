@@ -203,7 +203,7 @@ TEST_CASE("init counts the actions by held-out fit") {
 TEST_CASE("neither a wild cell nor a clamp is counted as an action") {
   Random random(3);
   const std::string csv = csv_of("y", 1500, [&](int i) {
-    const double y = std::min(4 * (i / 40 % 2) + bench::gaussian(random), 4.8);
+    const double y = std::min(4 * (i / 40 % 2) + random.gaussian(), 4.8);
     return fmt::format("{:.3f}", i == 77 ? 9999 : y);
   });
   CHECK(start(csv, {.observe = {"y"}}).model.actions.size() == 2);

@@ -1,4 +1,4 @@
-#include "synth/objective/emission.hpp"
+#include "synth/objective/labels.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -13,23 +13,6 @@ bool is_lone(const Table& table, const Episode& episode, size_t t) {
 }
 
 }  // namespace
-
-double to_emission(std::span<double> row, int8_t label, double label_noise) {
-  if (label != unlabelled) {
-    const auto own = static_cast<uint8_t>(label);
-    if (!std::isfinite(row[own])) std::ranges::fill(row, 0);
-    const double right = row[own] + (label_noise > 0 ? std::log1p(-label_noise) : 0);
-    const double wrong =
-        label_noise > 0 ? std::log(label_noise / static_cast<double>(row.size() - 1)) : -infinity;
-    for (double& value : row) value += wrong;
-    row[own] = right;
-  }
-  const double top = std::ranges::max(row);
-  for (double& value : row) {
-    value = !std::isfinite(top) || value == top ? 1 : value > -infinity ? std::exp(value - top) : 0;
-  }
-  return std::isfinite(top) ? top : 0;
-}
 
 LabelCounts::LabelCounts(const Model& model, const Table& table)
     : actions_(model.actions.size()), seen_((actions_ + 1) * (actions_ + 1)) {

@@ -1,7 +1,7 @@
-// What a frame's outputs and label say about its action, in the form that forward-backward takes.
+// What the labels show by themselves, and how much each counts.
 #pragma once
 
-#include <span>
+#include <vector>
 
 #include "lang/ir/model.hpp"
 #include "runtime/data/table.hpp"
@@ -9,16 +9,10 @@
 
 namespace pilot {
 
-// Turns log-densities by action into ratios to the largest, and gives that largest. A label is
-// wrong with the probability `label_noise`. Where no action could have made the frame, its outputs
-// tell nothing.
-double to_emission(std::span<double> row, int8_t label, double label_noise);
-
 inline int8_t label_at(const Table& table, size_t frame) {
   return table.labels.empty() ? unlabelled : table.labels[frame];
 }
 
-// What the labels show by themselves.
 class LabelCounts {
  public:
   LabelCounts(const Model& model, const Table& table);
