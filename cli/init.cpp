@@ -47,6 +47,7 @@ Command init_command() {
        {"--label", "COL", "The column of recorded actions", &arguments->options.label},
        {"--observe", "COL", "Columns in which the action shows; guessed if there is no --label",
         &arguments->options.observe},
+       {"--ignore", "COL", "Columns to leave out of the sketch", &arguments->options.ignore},
        {"--actions", "N", "How many actions there are with no --label (default: by held-out fit)",
         &arguments->options.actions},
        {"-o,--output", "FILE", "Write the sketch here, not to standard output", &arguments->output},

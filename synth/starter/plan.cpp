@@ -108,6 +108,7 @@ class Planner {
   Plan run() && {
     if (!options_.label.empty()) take_label(named(options_.label));
     for (const std::string& header : options_.observe) take_output(named(header));
+    for (const std::string& header : options_.ignore) ignore(named(header));
     for (Field& field : plan_.fields) {
       if (field.use != Use::Input) continue;
       const std::string unreadable = why_unreadable(field);
@@ -183,6 +184,12 @@ class Planner {
     if (!fault.empty())
       throw UserError(fmt::format("cannot observe {}: {}", csv::shown(field.header), fault));
     field.use = Use::Output;
+  }
+
+  static void ignore(Field& field) {
+    if (field.use == Use::Label || field.use == Use::Output)
+      throw UserError(fmt::format("column {} is both used and ignored", csv::shown(field.header)));
+    field.use = Use::Ignored;
   }
 
   std::vector<Field*> fields_where(auto wanted) {

@@ -12,7 +12,7 @@
 namespace pilot::starter {
 
 struct Field : ColumnSurvey {
-  enum class Use { Input, Output, Label, Episode, Clock, LeftOut };
+  enum class Use { Input, Output, Label, Episode, Clock, LeftOut, Ignored };
   Header says;  // its name is unique
   Use use = Use::Input;
   std::string reason;        // why it is left out

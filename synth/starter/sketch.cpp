@@ -65,7 +65,7 @@ std::vector<std::string> notes_on(const Plan& plan) {
       note(field, "guessed to show which action is on; --observe chooses otherwise");
     if (field.use == Use::Input && field.says.job == Header::Job::Control)
       note(field, "kept for the rules to read; if the action causes it, use --observe");
-    if (field.use != Use::LeftOut && !missing_clause(field).empty())
+    if (field.use < Use::LeftOut && !missing_clause(field).empty())
       note(field, field.missing_code + " is taken to mean no value");
   }
   if (plan.actions_counted) {

@@ -11,6 +11,7 @@ struct StarterOptions {
   std::string label;                 // the column of recorded actions, if there is one
   std::vector<std::string> observe;  // the outputs; with no label and none given, they are guessed
   size_t actions = 0;                // how many, with no label; 0 guesses
+  std::vector<std::string> ignore;   // columns to leave out
 };
 
 struct Starter {

@@ -230,6 +230,16 @@ TEST_CASE("init's sketch goes through synth as it is, with labels and without") 
   }
 }
 
+TEST_CASE("init gives an ignored column no part, not even that of the clock") {
+  const Scratch folder;
+  folder.write("d.csv", "time,x,rater,side\n0.1,1,4,l\n0.2,5,2,r\n0.3,3,7,l\n");
+  const Outcome outcome = shell(folder, "pilot init d.csv --label side --ignore time rater");
+  CHECK(contains(outcome.out, "\nfeatures x\n"));
+  CHECK_FALSE(contains(outcome.out + outcome.err, "rater"));
+  CHECK_FALSE(contains(outcome.out, "\ntime "));
+  CHECK(contains(shell(folder, "pilot init d.csv --label side --ignore side").err, "both used"));
+}
+
 TEST_CASE("init refuses what it cannot use, and keeps an edited sketch") {
   const Scratch folder;
   folder.write("d.csv", "x,side\n1,l\n5,r\n3,l\n");
