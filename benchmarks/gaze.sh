@@ -1,10 +1,10 @@
 #!/usr/bin/env bash
-# The figures of docs/gaze.md: gaze.sh BUILD_DIR [real] [recovery] [scale]
+# The figures of docs/gaze.md: gaze.sh BUILD_DIR [drivers] [real] [recovery] [scale]
 # `scale` writes 1.1 GB below BUILD_DIR, and removes it again.
 set -euo pipefail
 
 root=$(cd "$(dirname "$0")/.." && pwd)
-build=$(cd "${1:?usage: gaze.sh BUILD_DIR [real] [recovery] [scale]}" && pwd)
+build=$(cd "${1:?usage: gaze.sh BUILD_DIR [drivers] [real] [recovery] [scale]}" && pwd)
 shift
 PATH=$build:$build/benchmarks:$PATH
 examples=$root/examples/gaze
@@ -27,6 +27,20 @@ likelihood() { awk '/^log_likelihood/ { print $8 + 0 }' "$1"; }
 rates_likelihood() { awk '/^log_likelihood/ { print $NF }' "$1"; }
 second_mse() { awk '/^[0-9]+ frames, (0\.9|1\.0)/ { print $6 }' "$1"; }
 
+# Real drivers' raw gaze, from a sketch that nobody has edited.
+drivers() {
+  local tasks=$root/../shared/tasks
+  if [[ ! -d $tasks/dreyeve ]]; then
+    echo "skipped: DR(eye)VE is not in ../shared/tasks"
+    return
+  fi
+  heading "Real drivers, raw gaze: mean squared error over 1 s"
+  command time -f 'init: %e s' pilot init "$tasks/dreyeve/train" --observe 'gaze_x(px)' 'gaze_y(px)' \
+    --ignore area -o raw.pilot
+  learn raw.pilot "$tasks/dreyeve/train" learned
+  /usr/bin/python3 "$tasks/gaze_baselines.py" pilot "$tasks/dreyeve" learned.pilot
+}
+
 real() {
   local sample=$root/../shared/tasks/datad/feature_0.csv split=337
   if [[ ! -f $sample ]]; then
@@ -40,21 +54,6 @@ real() {
     learn "$examples/$model.pilot" early.csv $model
     score $model.pilot
   done
-
-  heading "Real sample, targets.pilot with one part taken out"
-  without() {
-    sed -E "$2" "$examples/targets.pilot" >variant.pilot
-    learn variant.pilot early.csv learned >/dev/null
-    score learned.pilot >figures
-    printf '%-24s log_likelihood %s, MSE at 1 s %s\n' "$1" "$(likelihood figures)" \
-      "$(second_mse figures)"
-  }
-  without nothing ''
-  without 'heavy tails' 's/student_t/normal/; s/, tails\)/)/; /^let tails/d'
-  without 'growing scatter' 's/^let scatter = .*/let scatter = 0/'
-  without dwell 's/, mirror_dwell, road_dwell$//'
-  without 'the car' 's/^rule STAY -> \*/rule STAY -> CAR when false\n&/'
-  without 'the mirrors' 's/^rule STAY -> \*/rule STAY -> ROAD when ??\nrule STAY -> CAR/'
 }
 
 # compare NAME: how near NAME.pilot comes to the truth on the held-out drivers.
@@ -93,9 +92,10 @@ scale() {
   done
 }
 
-(($# > 0)) || set -- real recovery scale
+(($# > 0)) || set -- drivers real recovery scale
 for part; do
   case $part in
+    drivers) drivers ;;
     real) real ;;
     recovery) recovery ;;
     scale) scale ;;
