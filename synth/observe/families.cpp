@@ -129,7 +129,7 @@ void Families::add_unbounded(const Series& weights, std::vector<Option>& options
     const double scale =
         tails ? core_scale(mean.residuals, weights) : Moments(mean.residuals, weights).sd;
     const std::string spread =
-        mean.reads_past ? means_.unless_lost(hole(scale), weights) : hole(scale);
+        mean.reads_past ? means_.unless_unseen(hole(scale), weights) : hole(scale);
     // A law that reads the past feeds on its own draws. Heavier tails would take in jumps that have
     // a direction, and rollouts would lose it.
     const std::string df = mean.reads_past ? "5" : hole(5);
@@ -178,9 +178,9 @@ void Families::add_angles(const Series& weights, std::vector<Option>& options) c
   std::ranges::transform(turns, means_.last_values(), turns.begin(), std::minus());
   const auto [drift, steadiness] = circular(turns, -pi);
   for (const std::string& mean : {means_.last(), means_.last() + " + " + drift}) {
-    options.push_back(law("von_mises",
-                          {mean, fmt::format("if {} then 0.01 else {}", means_.lost(), steadiness)},
-                          {.reads_past = true}));
+    options.push_back(law(
+        "von_mises", {mean, fmt::format("if {} then 0.01 else {}", means_.unseen(), steadiness)},
+        {.reads_past = true}));
   }
 }
 

@@ -17,8 +17,7 @@ namespace {
 using Eigen::Index;
 
 // Of the running means: the windows that the search for rules starts from.
-constexpr std::array<size_t, 3> windows{4, 16, 64};
-constexpr size_t slowest = 256;
+constexpr std::array<size_t, 4> windows{4, 16, 64, 256};
 
 std::string number(double value, double error, const Unit& unit) {
   return print(number_expr(round_within(value, error), unit.text()));
@@ -67,7 +66,8 @@ Means::Means(Lowering& lowering, size_t output, const Table& whole, const Table&
     add_feature(lowering, feature, whole, part);
 }
 
-// In a gap, such as a blink, the running means drift toward the slowest, as less and less is known.
+// The past holds still in a gap, such as a blink. What happened there is then put down to an
+// action, which rollouts will take too; they have no gaps, so they would miss a drift.
 void Means::add_past(Lowering& lowering, size_t output, const Table& part,
                      std::set<std::string>& taken) {
   Graph& graph = lowering.model.graph;
@@ -83,45 +83,35 @@ void Means::add_past(Lowering& lowering, size_t output, const Table& part,
   const std::string centre = number(centre_, 0, unit_);
 
   const Term previous{&graph, graph.over(Op::Lag, lowering.model.outputs[output].value, 1)};
-  const Term slow{&graph, graph.over(Op::Ema, previous.id, slowest)};
-  const Term usual = slow(Op::IsMissing).pick(centre_, slow);
-  const Term seen = previous(Op::IsMissing).pick(usual, previous);
-  lost_name_ = declare("lost", fmt::format("missing(prev({}))", own));
-  std::vector names{
-      declare("usual", fmt::format("coalesce(ema(prev({}), {}), {})", own, slowest, centre))};
-  std::vector roots{usual.id};
-  for (const size_t frames : windows) {
-    names.push_back(declare(fmt::format("mean_{}", frames),
-                            fmt::format("ema(coalesce(prev({}), {}), {})", own, names[0], frames)));
-    roots.push_back(graph.over(Op::Ema, seen.id, frames));
-  }
-  roots.push_back(previous.id);
-  const std::vector<Series> past = evaluate(graph, roots, part);
-  for (const double value : past.back()) lost_.push_back(std::isnan(value));
-
-  // What stands in for the previous value is whichever best guesses the value after a gap.
-  const auto error_after_gaps = [&](const Series& guess) {
-    Series errors = difference(values_, guess);
-    for (size_t t = 0; t < errors.size(); ++t) errors[t] = lost_[t] ? errors[t] : missing_value;
-    return root_mean_square(errors);
+  const auto running_mean = [&](size_t frames) {
+    return fmt::format("ema(prev({}), {}), {}", own, frames, centre);
   };
-  const Series constant(values_.size(), centre_);
-  std::string stand_in = centre;
-  last_ = coalesced(past.back(), constant);
-  for (size_t i = 0; i < names.size(); ++i) {
-    if (!(error_after_gaps(past[i]) < error_after_gaps(last_))) continue;
-    stand_in = names[i];
-    last_ = coalesced(past.back(), past[i]);
+  unseen_name_ = declare("unseen", fmt::format("missing(ema(prev({}), 1))", own));
+  last_name_ = declare("last", fmt::format("coalesce(prev({}), {})", own, running_mean(1)));
+  std::vector<std::string> names;
+  std::vector roots{previous.id, graph.over(Op::Ema, previous.id, 1)};
+  for (const size_t frames : windows) {
+    names.push_back(
+        declare(fmt::format("mean_{}", frames), "coalesce(" + running_mean(frames) + ")"));
+    roots.push_back(graph.over(Op::Ema, previous.id, frames));
   }
-  last_name_ = declare("last", fmt::format("coalesce(prev({}), {})", own, stand_in));
-  // A few gaps may have been lucky.
-  lost_spread_ = std::max({error_after_gaps(last_), spread, 1e-300});
+  const std::vector<Series> past = evaluate(graph, roots, part);
+  const Series constant(values_.size(), centre_);
+  last_ = coalesced(coalesced(past[0], past[1]), constant);
+  Series errors = difference(values_, last_);
+  for (size_t t = 0; t < errors.size(); ++t) {
+    unseen_.push_back(std::isnan(past[1][t]));
+    if (!unseen_[t]) errors[t] = missing_value;
+  }
+  // A few first frames may have been lucky.
+  unseen_spread_ = std::max({root_mean_square(errors), spread, 1e-300});
 
   const double kinds = std::log(3.0);  // a target, a running mean or a feature
   regressors_.push_back(
       {Regressor::Kind::Target, "", difference(constant, last_), -centre_, kinds});
   for (size_t i = 0; i < names.size(); ++i) {
-    regressors_.push_back({Regressor::Kind::RunningMean, names[i], difference(past[i], last_), 0,
+    regressors_.push_back({Regressor::Kind::RunningMean, names[i],
+                           difference(coalesced(past[i + 2], constant), last_), 0,
                            kinds + std::log(double(names.size())) + tuning_.significance});
   }
 }
@@ -172,13 +162,14 @@ void Means::add_feature(Lowering& lowering, const Expr& feature, const Table& wh
   regressors_.push_back(std::move(made));
 }
 
-std::string Means::unless_lost(const std::string& spread, const Series& weights) const {
+std::string Means::unless_unseen(const std::string& spread, const Series& weights) const {
   double count = 0;
   for (size_t t = 0; t < values_.size(); ++t)
-    count += lost_[t] && !std::isnan(values_[t]) ? weights[t] : 0;
+    count += unseen_[t] && !std::isnan(values_[t]) ? weights[t] : 0;
   return fmt::format(
-      "if {} then {} else {}", lost(),
-      count > 50 ? hole(lost_spread_) : number(lost_spread_, lost_spread_ / 10, unit_), spread);
+      "if {} then {} else {}", unseen(),
+      count > 50 ? hole(unseen_spread_) : number(unseen_spread_, unseen_spread_ / 10, unit_),
+      spread);
 }
 
 // Forward selection. Only the products with chosen regressors are needed, so many features are
@@ -189,7 +180,7 @@ Means::Regression Means::regress(const Series& weights, bool on_past) const {
   Eigen::VectorXd target = weight;
   for (Index t = 0; t < frames; ++t) {
     const double value = values_[t] - (on_past ? last_[t] : centre_);
-    if (!std::isfinite(value) || (on_past && lost_[t])) continue;
+    if (!std::isfinite(value) || (on_past && unseen_[t])) continue;
     std::tie(weight[t], target[t]) = std::pair(weights[t], value);
   }
   const double count = weight.sum() + 1e-9;

@@ -30,13 +30,13 @@ class Means {
         const Tuning& tuning, std::set<std::string>& taken);
 
   const Series& values() const { return values_; }
-  // The previous value; where there is none, a running mean or a constant.
+  // The previous value; in a gap, about the last one seen; and before the first, a constant.
   const std::string& last() const { return last_name_; }
   const Series& last_values() const { return last_; }
-  // The condition that there is none.
-  const std::string& lost() const { return lost_name_; }
+  // The condition that none has been seen.
+  const std::string& unseen() const { return unseen_name_; }
   // The spread, but a wider one there. That is fitted if the weights hold enough such frames.
-  std::string unless_lost(const std::string& spread, const Series& weights) const;
+  std::string unless_unseen(const std::string& spread, const Series& weights) const;
   // Names and their texts. Each may read those before it.
   const std::vector<std::pair<std::string, std::string>>& lets() const { return lets_; }
 
@@ -68,10 +68,10 @@ class Means {
   Series values_;
   double centre_ = 0;
   std::string last_name_;
-  std::string lost_name_;
+  std::string unseen_name_;
   Series last_;
-  std::vector<bool> lost_;
-  double lost_spread_ = 0;
+  std::vector<bool> unseen_;
+  double unseen_spread_ = 0;
   std::vector<std::pair<std::string, std::string>> lets_;
   std::vector<Regressor> regressors_;
 };
