@@ -130,10 +130,7 @@ void Families::add_unbounded(const Series& weights, std::vector<Option>& options
         tails ? core_scale(mean.residuals, weights) : Moments(mean.residuals, weights).sd;
     const std::string spread =
         mean.reads_past ? means_.unless_unseen(hole(scale), weights) : hole(scale);
-    // A law that reads the past feeds on its own draws. Heavier tails would take in jumps that have
-    // a direction, and rollouts would lose it.
-    const std::string df = mean.reads_past ? "5" : hole(5);
-    return tails ? law("student_t", {mean.text, spread, df}, mean)
+    return tails ? law("student_t", {mean.text, spread, hole(5)}, mean)
                  : law("normal", {mean.text, spread}, mean);
   };
   for (const bool on_past : {false, true}) {
