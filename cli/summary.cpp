@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "cli/json.hpp"
+#include "cli/folds.hpp"
 
 namespace pilot::cli {
 namespace {
@@ -71,6 +71,7 @@ Json as_json(const Summary& summary, const std::vector<std::string>& warnings) {
         {{"size", member.size}, {"total_log_likelihood", member.log_likelihood}});
     if (member.kappa) object["front"].back()["overall_kappa"] = *member.kappa;
   }
+  if (summary.folds) object.update(folds_json(result.policy, *summary.folds));
   if (summary.repaired != nullptr) {
     object["removed"] = only_in(*summary.repaired, result.policy);
     object["added"] = only_in(result.policy, *summary.repaired);
@@ -163,6 +164,8 @@ std::string as_text(const Summary& summary) {
                           member.kappa ? fmt::format("{:>15.4f}", *member.kappa) : "");
     }
   }
+
+  if (summary.folds) text += "\n" + folds_text(result.policy, *summary.folds);
 
   text += fmt::format("\nStopped after {:.1f} s: {}.\n", result.seconds,
                       why_it_stopped(summary).second);

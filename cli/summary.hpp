@@ -3,6 +3,7 @@
 
 #include "cli/command.hpp"
 #include "synth/analysis/assessment.hpp"
+#include "synth/analysis/folds.hpp"
 #include "synth/analysis/front.hpp"
 #include "synth/synthesize.hpp"
 
@@ -14,6 +15,7 @@ struct Summary {
   std::vector<Assessed> baselines;  // empty if time ran out, as is the front
   std::vector<FrontMember> front;
   Breakdown breakdown;  // of the training data
+  std::optional<CrossValidation> folds;
   const Model* sketch = nullptr;
   const Model* repaired = nullptr;  // the policy that the sketch was made from
   bool signalled = false;

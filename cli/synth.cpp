@@ -18,6 +18,8 @@ namespace {
 namespace fs = std::filesystem;
 using Clock = std::chrono::steady_clock;
 
+constexpr size_t no_folds = SIZE_MAX;
+
 struct Arguments {
   std::string sketch;
   std::vector<std::string> data;
@@ -30,6 +32,7 @@ struct Arguments {
   size_t seed = 0;
   size_t threads = 0;
   size_t max_size = SIZE_MAX;
+  size_t folds = no_folds;
   double time_limit = infinity;
   bool validate = false;
   bool json = false;
@@ -101,12 +104,14 @@ void write_front(const Arguments& arguments, const Model& given,
 void run(const Arguments& arguments) {
   const Clock::time_point start = Clock::now();
   const auto elapsed = [&] { return std::chrono::duration<double>(Clock::now() - start).count(); };
+  if (arguments.folds < 2) throw UsageError("--folds must be at least 2");
   const Model given = compile(parse_file(arguments.sketch));
   check_outputs({arguments.output, arguments.header}, given, arguments.data);
   const Model sketch = sketch_of(arguments, given);
   Split data{load(sketch, arguments.data, {.label = arguments.label, .warn = warn})};
   if (arguments.validate) data = hold_out(data.training, 0.2, arguments.seed);
   const Table* held_out = arguments.validate ? &data.held_out : nullptr;
+  if (arguments.folds != no_folds) check_folds(data.training, arguments.folds);
 
   std::signal(SIGINT, on_signal);
   std::signal(SIGTERM, on_signal);
@@ -151,6 +156,12 @@ void run(const Arguments& arguments) {
   const bool wants_front = !arguments.front.empty() || (has_time() && !result.features.empty());
   if (wants_front) summary.front = front(result.policy, data.training, result.reading.modes);
   if (!arguments.front.empty()) write_front(arguments, given, summary.front);
+  if (arguments.folds != no_folds) {
+    settings.progress({"folds", result.candidates, result.policy.size()});
+    summary.folds = cross_validate(sketch, result.policy, data.training, arguments.folds, settings);
+    if (!summary.folds)
+      summary.synthesis.notes.emplace_back("the folds were cut short, and are left out");
+  }
   if (!arguments.repair.empty()) summary.repaired = &given;
   if (terminal) fmt::print(stderr, "\r\033[K");
   show(summary, arguments.json);
@@ -171,6 +182,9 @@ Command synth_command() {
        {"--emit-c", "FILE", "Also write it as a C header", &a.header},
        label_option(a.label),
        {"--validate", "", "Hold out a fifth of the groups, and score on them too", &a.validate},
+       {"--folds", "K",
+        "Also repeat the search with each Kth of the groups held out, and say what holds",
+        &a.folds},
        {"--max-size", "N", "Allow at most this many comparisons", &a.max_size},
        {"--front", "FOLDER", "Also write each smaller policy on the front of size against fit",
         &a.front},

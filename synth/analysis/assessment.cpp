@@ -17,15 +17,16 @@ Fit fit_of(const Model& policy, const Table& table) {
   return fit_of(policy, table, replay(policy, table));
 }
 
-Table table_of(const Table& table, std::span<const Group> groups) {
-  std::vector<Episode> episodes;
-  for (const Group& group : groups)
-    episodes.insert(episodes.end(), group.episodes.begin(), group.episodes.end());
-  std::ranges::sort(episodes, {}, &Episode::begin);
-  return table.subset(episodes);
-}
-
 }  // namespace
+
+Split split(const Table& table, const std::vector<Group>& groups,
+            const std::function<bool(size_t)>& is_held_out) {
+  std::array<std::vector<Episode>, 2> sides;
+  for (size_t g = 0; g < groups.size(); ++g)
+    std::ranges::copy(groups[g].episodes, std::back_inserter(sides[is_held_out(g) ? 1 : 0]));
+  for (std::vector<Episode>& side : sides) std::ranges::sort(side, {}, &Episode::begin);
+  return {table.subset(sides[0]), table.subset(sides[1])};
+}
 
 Split hold_out(const Table& table, double share, uint64_t seed) {
   const auto part_of = [&](size_t whole) {
@@ -50,8 +51,7 @@ Split hold_out(const Table& table, double share, uint64_t seed) {
   } else {
     throw UserError("one frame is too few to hold any out");
   }
-  return {table_of(table, std::span(groups).first(groups.size() - held)),
-          table_of(table, std::span(groups).last(held))};
+  return split(table, groups, [&](size_t g) { return g + held >= groups.size(); });
 }
 
 Fit fit_of(const Model& policy, const Table& table, const Replay& replay) {
@@ -95,10 +95,10 @@ Assessed assess(std::string name, const Model& policy, size_t parameters, const 
 
 std::vector<Assessed> assess_baselines(const Model& policy, size_t parameters,
                                        const Table& training, const Table* held_out) {
-  const Model constant = constant_rates(policy, training);
-  return {assess("constant switching rates", constant, parameters + constant.rules.size(), training,
-                 held_out),
-          assess("always stay", always_stay(policy), parameters, training, held_out)};
+  std::vector<Assessed> all;
+  for (const auto& [name, model] : baselines_of(policy, training))
+    all.push_back(assess(name, model, parameters + model.rules.size(), training, held_out));
+  return all;
 }
 
 std::optional<std::string> shortfall(const Assessed& policy, const std::vector<Assessed>& baselines,

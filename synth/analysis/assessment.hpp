@@ -1,6 +1,7 @@
 // A policy beside its baselines, on the data that it was learned from and on data held out.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -14,6 +15,10 @@ struct Split {
   Table training;
   Table held_out;
 };
+
+// The groups are asked about by their places.
+Split split(const Table& table, const std::vector<Group>& groups,
+            const std::function<bool(size_t)>& is_held_out);
 
 // Holds out about this share of the groups or, if there is only one episode, the end of it.
 Split hold_out(const Table& table, double share, uint64_t seed);

@@ -163,4 +163,9 @@ Model constant_rates(const Model& policy, const Table& table) {
   return model;
 }
 
+std::vector<Baseline> baselines_of(const Model& policy, const Table& table) {
+  return {{"constant switching rates", constant_rates(policy, table)},
+          {"always stay", always_stay(policy)}};
+}
+
 }  // namespace pilot

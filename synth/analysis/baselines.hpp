@@ -13,4 +13,12 @@ Model always_stay(const Model& policy);
 // statement of the program stands for them.
 Model constant_rates(const Model& policy, const Table& table);
 
+struct Baseline {
+  std::string name;
+  Model model;
+};
+
+// Both of them.
+std::vector<Baseline> baselines_of(const Model& policy, const Table& table);
+
 }  // namespace pilot
