@@ -35,6 +35,19 @@ Expr* coefficient_of(Expr& term) {
   return nullptr;
 }
 
+// The constant of a sum that the term is a multiple of, as the 9 in `0.3 * (9 - x)`.
+Expr* inner_constant(Expr& term) {
+  if (!term.is_call("*")) return nullptr;
+  for (Expr& factor : term.args) {
+    std::vector<Expr*> terms;
+    add_terms(factor, terms);
+    const auto found = std::ranges::find_if(
+        terms, [](const Expr* one) { return literal_value(*one).has_value(); });
+    if (terms.size() > 1 && found != terms.end()) return *found;
+  }
+  return nullptr;
+}
+
 // Opens the numbers of a sum, or of a comparison's two sides, that the data can tell apart: one
 // constant, and the coefficients. A comparison is the same at any scale, so one term sets that.
 void open_sum(std::span<Expr> sides) {
@@ -51,6 +64,7 @@ void open_sum(std::span<Expr> sides) {
       constant = term;
     } else if (Expr* number = coefficient_of(*term)) {
       coefficients.push_back(number);
+      if (constant == nullptr) constant = inner_constant(*term);
     } else {
       scaled = true;
       if (term->is_call("exp")) open_sum(term->args);

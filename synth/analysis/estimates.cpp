@@ -103,7 +103,8 @@ class Estimator {
       made.kind = term->second.empty() ? Kind::Constant : Kind::Coefficient;
       made.of = term->second.empty() ? whole : term->second + " in " + whole;
     }
-    if (made.unit.empty() && made.kind != Kind::Coefficient) made.unit = unit.text();
+    // A part of a sum need not have the unit of the whole.
+    if (made.unit.empty() && made.kind == kind) made.unit = unit.text();
     if (kind == Kind::Doubling || kind == Kind::Halving) made.interval = as_step(made.interval);
     return made;
   }

@@ -108,7 +108,7 @@ input x [m]
 input z [m]
 output y [s]
 observe A: y ~ normal(21 [s] + 0.8 [s/m] * x, 1)
-observe B: y ~ normal(22, 1)
+observe B: y ~ normal(2 [s/m] * (x + 9), 1)
 rule A -> B when 2 * x + 1 * z > 3 soft 0.5
 rule B -> A when true
 )",
@@ -119,6 +119,10 @@ rule B -> A when true
   CHECK(rule[0]["best"].get<double>() == Approx(3).margin(0.5));
   CHECK(contains(found["text"], "constant in mean of y: 21 s (95 % interval from 19.9"));
   CHECK(contains(found["text"], "coefficient of x in mean of y: 0.8 s/m (95 % interval from 3.9"));
+  const json& shifted = found["actions"]["B"]["numbers"];
+  REQUIRE(shifted.size() == 3);
+  CHECK(shifted[0]["best"].get<double>() == Approx(4).margin(0.2));
+  CHECK(shifted[1]["best"].get<double>() == Approx(5).margin(0.3));
   CHECK(contains(found["text"], "is above 3 m (with a softness of 0.5 m)"));
 }
 
