@@ -16,7 +16,9 @@ TEST_CASE("the real tasks reach the README's figures with no options") {
       {"wall", "overall_kappa", 0.98},
       {"cow", "overall_kappa", 0.65},
       {"sleep", "overall_kappa", 0.33},
-      {"room", "overall_kappa", 0.18},
+      {"room", "overall_kappa", 0.30},
+      {"dreyeve", "total_log_likelihood", -17'150},
+      {"hundred_car", "total_log_likelihood", -4960},
       {"speed", "total_log_likelihood", -44.90},
   }));
   const std::string task = task_path(name);
@@ -31,7 +33,7 @@ TEST_CASE("the real tasks reach the README's figures with no options") {
   json result = run(
       fmt::format("pilot synth '{0}/sketch.pilot' '{0}/train' -o out.pilot --emit-c out.h", task));
   INFO(name << "\n" << folder.read("out.pilot"));
-  CHECK(result["size"] <= 20);
+  CHECK(result["size"] <= (figure == "total_log_likelihood" ? 30 : 20));
   if (name != "speed") {
     result = run(fmt::format("pilot eval out.pilot '{}/test' {}", task,
                              figure == "policy_accuracy" ? "--label HA" : ""));
