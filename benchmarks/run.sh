@@ -133,13 +133,15 @@ section_ablations() {
   for part in jit cache; do "$bench/bench_tasks" $tasks 1 stop_sign $part | tail -n +3; done
 }
 
+section_coverage() { "$bench/bench_coverage" 400; }
+
 section_api() { "$bench/bench_api"; }
 
 section_load() { "$bench/bench_load"; }
 
 section_gaze() { benchmarks/gaze.sh "$build"; }
 
-(($# > 0)) || set -- tasks planted hidden resources scale dwell breadth api kernels peers ablations load gaze
+(($# > 0)) || set -- tasks planted hidden coverage resources scale dwell breadth api kernels peers ablations load gaze
 for section in "$@"; do
   printf '\n## %s\n\n' "$section"
   "section_$section"

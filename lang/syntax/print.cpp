@@ -1,6 +1,9 @@
 // The canonical layout of a program.
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <array>
+
 #include "lang/syntax/syntax.hpp"
 
 namespace pilot {
@@ -68,9 +71,13 @@ std::string show_call(const Expr& expr) {
       return fmt::format("{} {} {}{}", operand(args[0], Sum), expr.text, operand(args[1], Sum),
                          args.size() > 2 ? " soft " + operand(args[2], Sum) : "");
     case Sum:
-    case Product:
-      return fmt::format("{} {} {}", operand(args[0], level), expr.text,
+    case Product: {
+      // A long rate reads best as a list of its factors.
+      const bool factor = std::ranges::any_of(std::array{"doubling", "halving", "times", "power"},
+                                              [&](auto name) { return args[1].is_call(name); });
+      return fmt::format("{}{}{} {}", operand(args[0], level), factor ? may_break : ' ', expr.text,
                          operand(args[1], level + 1));
+    }
     case Minus: return "-" + operand(args[0], Power);
     case Power: return operand(args[0], Atom) + "^" + operand(args[1], Minus);
     case Atom: break;

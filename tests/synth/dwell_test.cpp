@@ -13,7 +13,7 @@ namespace {
 using Leaving = std::function<double(bool on, double age, double x)>;
 
 // Columns trial, x, noise, y (0 or 3, with noise) and state, of which a share is left out.
-std::string csv_of(const Leaving& leaving, size_t frames, double unlabelled = 0) {
+std::string csv_of(const Leaving& leaving, size_t frames, double hidden = 0) {
   Random random(1);
   std::string csv = "trial,x,noise,y,state\n";
   bool on = false;
@@ -30,9 +30,9 @@ std::string csv_of(const Leaving& leaving, size_t frames, double unlabelled = 0)
     }
     const double y = (on ? 3 : 0) + 0.8 * random.gaussian();
     csv += fmt::format("{},{:.3f},{:.3f},{:.3f},{}\n", t / 1000, x, noise, y,
-                       random.uniform() < unlabelled ? ""
-                       : on                          ? "ON"
-                                                     : "OFF");
+                       random.uniform() < hidden ? ""
+                       : on                      ? "ON"
+                                                 : "OFF");
   }
   return csv;
 }
@@ -50,10 +50,9 @@ const std::string head = "actions OFF, ON\nepisode \"trial\"\ninput x\ninput noi
 }  // namespace
 
 TEST_CASE("with no features line a timer is found, from labels, some labels or none") {
-  const double unlabelled = GENERATE(0, 0.5, 1);
-  const std::string evidence = unlabelled == 1 ? observed : labelled;
-  const std::string policy =
-      synth(head + evidence + all_open, csv_of(timer, 6000, unlabelled)).policy;
+  const double hidden = GENERATE(0, 0.5, 1);
+  const std::string evidence = hidden == 1 ? observed : labelled;
+  const std::string policy = synth(head + evidence + all_open, csv_of(timer, 6000, hidden)).policy;
   INFO(policy);
   CHECK(number_after(policy, "rule ON -> OFF when dwell(100) > ") == Approx(20).margin(0.7));
   CHECK(number_after(policy.substr(policy.find("dwell")), " soft ") == Approx(1.5).margin(0.4));
