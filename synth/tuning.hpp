@@ -33,8 +33,8 @@ struct Tuning {
   double unseen_switches = 0.01;
 
   // Labels as modes.
-  // Observations for each effective run. A quarter of this is about what noise would bear out, and
-  // decides on the reading; the whole predicts better.
+  // Observations for each effective run. A run shows its mode many times over, but far from once
+  // on each frame.
   double evidence = 11;
   // The probability that a label is beyond any policy, so that one odd run does not bend the rules.
   double stray = 0.05;
@@ -42,7 +42,7 @@ struct Tuning {
   // themselves, and kappa counts rare actions.
   double balance = 0.4;
   // The lead in kappa that is more than luck, in standard errors.
-  double kappa_margin = 0.8;
+  double kappa_margin = 1;
   // From this many runs on, modes must remove a third of what the kappa of switches lacks.
   double timed_runs = 1500;
 

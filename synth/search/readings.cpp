@@ -71,26 +71,26 @@ bool labels_foretell_inputs(FeaturePool& pool, size_t actions, const Tuning& tun
   });
 }
 
-bool prefers_modes(Learner& learner, const Candidate& rival, double first_fit, Scorer& strict,
+bool prefers_modes(Learner& learner, const Candidate& rival, double first_fit, Scorer& modes,
                    const Effort& effort) {
   const auto kappa = [&](const Candidate& of) {
     return learner.figures(of).overall_kappa.value_or(1);
   };
-  const Tuning& tuning = strict.tuning();
+  const Tuning& tuning = modes.tuning();
   // The scorer of modes would tell a policy that reads `dwell` the labels' own ages.
   Candidate refitted = learner.candidate.reads_dwell() ? rival : learner.candidate;
-  strict.fit_all(refitted, effort);
+  modes.fit_all(refitted, effort);
   // By the rule of succession, some new switches will fall beyond the thresholds that few have
   // placed. Each costs a policy of switches the whole run that follows, while modes recover.
-  const double switches = strict.switches() + 1;
+  const double switches = modes.switches() + 1;
   const double before =
       kappa(learner.candidate) * switches / (switches + static_cast<double>(learner.size()));
   const double after = std::max(kappa(rival), kappa(refitted));
-  const double luck = tuning.kappa_margin * std::sqrt((1 - after * after) / strict.runs());
+  const double luck = tuning.kappa_margin * std::sqrt((1 - after * after) / modes.runs());
   // Modes give up the timing of switches. More is known of it the more runs there are, and rules
   // that explain nearly all of it have found the cause.
   const double explained = 1 - learner.candidate.fit / std::min(first_fit, -1.0);
-  const double timing = (1 - before) * std::min(strict.runs() / tuning.timed_runs, 1.0) / 3;
+  const double timing = (1 - before) * std::min(modes.runs() / tuning.timed_runs, 1.0) / 3;
   return after - before > std::max({luck, timing, std::pow(explained, 3)});
 }
 

@@ -78,8 +78,8 @@ class Run {
 
   // Calls `use` with a search by this reading, and counts its work.
   template <class Use>
-  void with_search(Reading reading, const Tuning& tuning, Use use) {
-    const std::unique_ptr<Scorer> scorer = learner_->scorer(reading, tuning);
+  void with_search(Reading reading, Use use) {
+    const std::unique_ptr<Scorer> scorer = learner_->scorer(reading, settings_.tuning);
     // A policy on its own would have other ages than the labels give, so modes do without them.
     Features sketches = sketches_;
     if (reading.modes) std::erase_if(sketches, std::mem_fn(&Feature::reads_dwell));
@@ -121,9 +121,7 @@ class Run {
     const bool asked = settings_.modes == true;
     if (settings_.modes ? !asked : !may_be_modes()) return std::nullopt;
     std::optional<Candidate> found = learner_->candidate;
-    Tuning strict = settings_.tuning;
-    strict.evidence /= 4;
-    with_search({.modes = true}, strict, [&](Search& search, Scorer& scorer) {
+    with_search({.modes = true}, [&](Search& search, Scorer& scorer) {
       search.restart(*found);
       search.climb(*found);
       if (settings_.interrupted() ||
@@ -145,8 +143,7 @@ class Run {
     Candidate& candidate = learner_->candidate;
     learner_->calibrate();
     const double first_fit = candidate.fit;
-    with_search(learner_->reading, tuning,
-                [&](Search& search, Scorer&) { search.climb(candidate); });
+    with_search(learner_->reading, [&](Search& search, Scorer&) { search.climb(candidate); });
     if (settings_.interrupted()) return false;
     learner_->refit();
     learner_->calibrate();
@@ -157,11 +154,10 @@ class Run {
     const double work = learner_->sketch().evidence.empty() ? tuning.work / 2 : tuning.work;
     bool converged = false;
     if (modes) learner_->reading = {.modes = true};
-    with_search(learner_->reading, tuning, [&](Search& search, Scorer& scorer) {
+    with_search(learner_->reading, [&](Search& search, Scorer& scorer) {
       scorer.fit_all(candidate, effort());
       if (modes) {
         Candidate other = std::exchange(candidate, *modes);
-        search.climb(candidate);
         if (!other.reads_dwell() && other.score() > candidate.score())
           search.climb(candidate = other);
       } else {

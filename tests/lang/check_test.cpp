@@ -312,7 +312,7 @@ TEST_CASE("reopening a rate frees its base, steps and multipliers, and nothing e
 time "t"
 input v [km/h]
 rule A -> B when hazard(3.5 [1/min] * halving(clamp(v, 0, 130) - 50, 85) * times(4, v > 9) * 2))");
-  CHECK(contains(print(reopen(policy, Reopen::Numbers)),
+  CHECK(contains(print(reopen(policy, Reopen::Numbers).statements.back().head.values[0]),
                  "hazard(?(3.5) [1/min] * halving(clamp(v, 0, 130) - 50, ?(85)) * "
                  "times(?(4), v > 9) * 2)"));
   const Program own = parse("actions A, B\nfn hazard(r) = r > 1\nrule A -> B when hazard(2)");
