@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
-#include <set>
 #include <utility>
 
 namespace pilot {
@@ -193,15 +192,28 @@ double description_length(const Outline& outline, const std::vector<Clause>& sit
     nats += code.rule(condition, rule.to) + (shadowed ? tuning.apart : 0) +
             std::log(static_cast<double>(sites.size()) / static_cast<double>(written.size()));
   }
-  // A mode shows in the same way whatever came before it, unless much speaks against that.
-  std::map<size_t, const Clause*> first;
-  std::set<size_t> apart;
-  for (size_t site = 0; site < sites.size() && modes; ++site) {
+  // A `*` says more than one rule does, and needs a line for each switch that it must leave out. A
+  // mode shows in the same way whatever came before it, unless much speaks against that.
+  struct Target {
+    const Clause* first = nullptr;
+    bool starred = false;
+    bool apart = false;
+    double unseen = 0;
+  };
+  std::vector<Target> targets(model.actions.size());
+  for (size_t site = 0; site < sites.size(); ++site) {
     if (outline.rules_of(site).empty()) continue;
-    const size_t target = model.rules[outline.rules_of(site)[0]].to;
-    if (*first.try_emplace(target, &sites[site]).first->second != sites[site]) apart.insert(target);
+    const size_t rule = outline.rules_of(site)[0];
+    Target& target = targets[model.rules[rule].to];
+    if (target.first == nullptr) target.first = &sites[site];
+    target.starred = target.starred || repeated[rule];
+    target.apart = target.apart || (modes && *target.first != sites[site]);
+    target.unseen += is_constant(sites[site], false) ? 1 : 0;
   }
-  nats += tuning.apart * static_cast<double>(apart.size());
+  for (const Target& target : targets) {
+    if (target.starred) nats += ln2 + target.unseen * std::log(static_cast<double>(sites.size()));
+    if (target.apart) nats += tuning.apart;
+  }
   return nats + code.reading(model.actions.size());
 }
 

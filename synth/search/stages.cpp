@@ -151,7 +151,7 @@ class Run {
     if (settings_.interrupted()) return false;
 
     // Labels alone leave less to explore, since no hidden action bends to agree with a wrong rule.
-    const double work = learner_->sketch().evidence.empty() ? tuning.work / 2 : tuning.work;
+    const double work = learner_->sketch().evidence.empty() ? 0.4 * tuning.work : tuning.work;
     bool converged = false;
     if (modes) learner_->reading = {.modes = true};
     with_search(learner_->reading, [&](Search& search, Scorer& scorer) {
