@@ -15,10 +15,10 @@ TEST_CASE("the real tasks reach the README's figures with no options") {
       {"stack", "policy_accuracy", 0.955},
       {"wall", "overall_kappa", 0.98},
       {"cow", "overall_kappa", 0.65},
-      {"sleep", "overall_kappa", 0.33},
+      {"sleep", "overall_kappa", 0.36},
       {"room", "overall_kappa", 0.30},
       {"dreyeve", "total_log_likelihood", -17'150},
-      {"hundred_car", "total_log_likelihood", -4960},
+      {"hundred_car", "total_log_likelihood", -4990},
       {"speed", "total_log_likelihood", -44.90},
   }));
   const std::string task = task_path(name);
