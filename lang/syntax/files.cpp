@@ -23,10 +23,18 @@ using File = std::unique_ptr<FILE, decltype([](FILE* file) { std::fclose(file); 
   throw UserError(path, fmt::format("cannot {}: {}", act, std::generic_category().message(code)));
 }
 
-// A device or a pipe cannot be replaced, only written to.
+// Standard output or error, if that goes to this file.
+FILE* open_stream(const std::string& path) {
+  std::error_code ignored;
+  if (fs::equivalent(path, "/dev/stdout", ignored)) return stdout;
+  return fs::equivalent(path, "/dev/stderr", ignored) ? stderr : nullptr;
+}
+
+// A device or a pipe cannot be replaced, only written to. Nor may a file that the shell has opened.
 bool is_stream(const std::string& path) {
   std::error_code ignored;
-  return fs::is_other(fs::status(path, ignored));
+  return fs::is_other(fs::status(path, ignored)) || open_stream(path) != nullptr ||
+         path.starts_with("/dev/fd/");
 }
 
 // Through symbolic links, so that a link stays one.
@@ -97,8 +105,10 @@ void write_file(const std::string& path, std::string_view bytes) {
     Draft(path).commit(bytes);
     return;
   }
-  const File file(std::fopen(path.c_str(), "wb"));
-  if (!file || !put(file.get(), bytes)) cannot("write", path, errno);
+  FILE* stream = open_stream(path);
+  const File file(stream == nullptr ? std::fopen(path.c_str(), "ab") : nullptr);
+  if (file) stream = file.get();
+  if (stream == nullptr || !put(stream, bytes)) cannot("write", path, errno);
 }
 
 void check_output(const std::string& path, std::span<const std::string> inputs) {
