@@ -7,6 +7,7 @@
 
 #include "runtime/data/load.hpp"
 #include "runtime/infer/replay.hpp"
+#include "synth/fit/baum_welch.hpp"
 #include "synth/observe/doubles.hpp"
 #include "synth/observe/holes.hpp"
 #include "synth/observe/wild.hpp"
@@ -16,9 +17,7 @@ namespace pilot {
 namespace {
 
 void check_learnable(const Model& sketch, const Table& table, const Settings& settings) {
-  const bool labelled =
-      std::ranges::any_of(table.labels, [](int8_t label) { return label != unlabelled; });
-  if (sketch.evidence.empty() && !labelled && !sketch.is_policy()) {
+  if (sketch.evidence.empty() && !has_labels(table) && !sketch.is_policy()) {
     throw UserError(
         sketch.program.source->path,
         "there is nothing to learn from: no frame has a label, and the sketch has no `observe`");
