@@ -1,7 +1,7 @@
 find_package(nlohmann_json REQUIRED)
 
 # What the command line shares with the library.
-file(GLOB sources CONFIGURE_DEPENDS report/*.cpp verify/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS jobs/*.cpp show/*.cpp report/*.cpp verify/*.cpp)
 add_library(pilot_jobs STATIC ${sources})
 target_link_libraries(pilot_jobs PUBLIC pilot_synth nlohmann_json::nlohmann_json
                                  PRIVATE fmt::fmt ${CMAKE_DL_LIBS})

@@ -21,6 +21,11 @@ void deliver(const std::string& path, std::string_view bytes) {
   }
 }
 
+std::optional<Recordings> if_any(const std::vector<std::string>& paths) {
+  if (paths.empty()) return std::nullopt;
+  return paths;
+}
+
 Option policy_option(std::string& path) {
   return {"POLICY", "", "A .pilot file with no holes", &path, true};
 }

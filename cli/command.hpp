@@ -4,19 +4,17 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
-#include <stdexcept>
 #include <string>
 #include <variant>
 #include <vector>
 
-namespace pilot {
-struct Model;
-}
+#include "api/jobs/job.hpp"
 
 namespace pilot::cli {
 
 struct Option {
-  using Target = std::variant<bool*, std::string*, std::vector<std::string>*, size_t*, double*>;
+  using Target = std::variant<bool*, std::string*, std::vector<std::string>*, size_t*,
+                              std::optional<size_t>*, double*>;
 
   std::string names;  // "-o,--output", or "POLICY" for a positional argument
   std::string value;  // what the help calls its value, such as "FILE"; empty for a flag
@@ -36,15 +34,15 @@ struct Command {
 };
 
 // A wrong call that the parser cannot see: exit status 2.
-struct UsageError : std::runtime_error {
-  using std::runtime_error::runtime_error;
-};
+using jobs::UsageError;
 
 // Writes "warning: …" to standard error.
 void warn(const std::string& message);
 
 // Writes to the file, whole or not at all, or to standard output if the path is empty.
 void deliver(const std::string& path, std::string_view bytes);
+
+std::optional<Recordings> if_any(const std::vector<std::string>& paths);
 
 // Options that several commands share.
 Option policy_option(std::string& path);

@@ -1,5 +1,6 @@
+#include "api/jobs/fmt.hpp"
+
 #include "cli/command.hpp"
-#include "lang/syntax/syntax.hpp"
 
 namespace pilot::cli {
 namespace {
@@ -14,11 +15,10 @@ void run(const Arguments& arguments) {
   if (arguments.write && arguments.check)
     throw UsageError("--write and --check exclude each other");
   for (const std::string& file : arguments.files) {
-    const Program program = parse_file(file);
-    const std::string text = print(program);
+    const auto [text, changed] = jobs::format(parse_file(file));
     if (!arguments.write && !arguments.check) {
       deliver("", text);
-    } else if (text != program.source->text) {
+    } else if (changed) {
       if (arguments.check) throw UserError(file, "not formatted; `pilot fmt --write` does it");
       deliver(file, text);
     }

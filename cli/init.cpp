@@ -2,11 +2,9 @@
 
 #include <filesystem>
 
+#include "api/jobs/init.hpp"
 #include "cli/command.hpp"
 #include "lang/syntax/files.hpp"
-#include "lang/syntax/limits.hpp"
-#include "runtime/data/load.hpp"
-#include "synth/starter/starter.hpp"
 
 namespace pilot::cli {
 namespace {
@@ -19,18 +17,13 @@ struct Arguments {
 };
 
 void run(const Arguments& arguments) {
-  const size_t actions = arguments.options.actions;
-  if (actions == 1 || actions > limits::actions)
-    throw UsageError(fmt::format("--actions takes from 2 to {}", limits::actions));
-  if (actions > 0 && !arguments.options.label.empty())
-    throw UsageError("--actions is for data with no --label");
   if (!arguments.output.empty()) {
     check_output(arguments.output, data_files(arguments.data));
     // A sketch is edited by hand, so unlike a result it cannot be made again.
     if (!arguments.force && std::filesystem::is_regular_file(arguments.output))
       throw UserError(arguments.output, "this file exists; --force replaces it");
   }
-  const Starter starter = starter_sketch(arguments.data, arguments.options);
+  const Starter starter = jobs::init(arguments.data, arguments.options);
   for (const std::string& note : starter.notes) fmt::print(stderr, "note: {}\n", note);
   deliver(arguments.output, starter.sketch);
 }

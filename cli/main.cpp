@@ -17,7 +17,7 @@ void add_option(CLI::App& parser, const Option& option) {
       CLI::Option* added = parser.add_option(option.names, *target, option.help);
       added->type_name(option.value)->required(option.required);
       if (!option.choices.empty()) added->check(CLI::IsMember(option.choices));
-      if constexpr (std::is_arithmetic_v<Value>) {
+      if constexpr (std::is_arithmetic_v<Value> || std::is_same_v<Value, std::optional<size_t>>) {
         added->check([](const std::string& text) {
           return std::strtod(text.c_str(), nullptr) >= 0 ? "" : "expected a number, 0 or more";
         });

@@ -1,7 +1,6 @@
-#include "api/report/page.hpp"
+#include "api/jobs/report.hpp"
+
 #include "cli/command.hpp"
-#include "runtime/data/load.hpp"
-#include "runtime/simulate/scene.hpp"
 
 namespace pilot::cli {
 namespace {
@@ -9,17 +8,14 @@ namespace {
 struct Arguments {
   std::string policy;
   std::vector<std::string> data;
-  std::string label;
+  jobs::ReportOptions options;
   std::string output;
 };
 
 void run(const Arguments& arguments) {
-  Model policy = compile_policy(parse_file(arguments.policy));
+  const Model policy = compile_policy(parse_file(arguments.policy));
   check_outputs({arguments.output}, policy, arguments.data);
-  read_object_columns(policy);
-  const Table table = load(policy, arguments.data, {.label = arguments.label, .warn = warn});
-  policy = with_step(std::move(policy), table);
-  deliver(arguments.output, report_page(policy, table, warn));
+  deliver(arguments.output, jobs::report(policy, arguments.data, arguments.options, warn).html);
 }
 
 }  // namespace
@@ -32,7 +28,7 @@ Command report_command() {
           {policy_option(arguments->policy),
            data_option(arguments->data),
            {"-o,--output", "PAGE.html", "Where to write the page", &arguments->output, true},
-           label_option(arguments->label)},
+           label_option(arguments->options.label)},
           [arguments] { run(*arguments); }};
 }
 

@@ -1,8 +1,6 @@
-#include <map>
+#include "api/jobs/run.hpp"
 
 #include "cli/command.hpp"
-#include "runtime/data/load.hpp"
-#include "runtime/infer/decisions.hpp"
 
 namespace pilot::cli {
 namespace {
@@ -15,17 +13,11 @@ struct Arguments {
 };
 
 void run(const Arguments& arguments) {
-  const std::map<std::string, Mode> modes{{"filter", Mode::Filter},
-                                          {"policy", Mode::Policy},
-                                          {"smooth", Mode::Smooth},
-                                          {"viterbi", Mode::Viterbi}};
-  Model model = compile_policy(parse_file(arguments.policy));
-  check_outputs({arguments.output}, model, arguments.data);
-  const Table table =
-      load(model, arguments.data,
-           {.labels = false, .outputs_optional = true, .groups = false, .warn = warn});
-  model = with_step(std::move(model), table);
-  deliver(arguments.output, decisions_csv(model, table, modes.at(arguments.mode)));
+  const Model policy = compile_policy(parse_file(arguments.policy));
+  check_outputs({arguments.output}, policy, arguments.data);
+  const jobs::Run result =
+      jobs::run(policy, arguments.data, {jobs::mode_named(arguments.mode)}, warn);
+  deliver(arguments.output, decisions_csv(result.policy, result.table, result.decided));
 }
 
 }  // namespace

@@ -40,17 +40,43 @@ std::string csv_cell(std::string_view text) {
   return cell + '"';
 }
 
-std::string decisions_csv(const Model& model, const Table& table, Mode mode) {
+Decided decide(const Model& model, const Table& table, Mode mode) {
   Replay replayed = replay(model, table);
-  const Beliefs beliefs = infer(model, table, replayed, mode);
+  Decided decided{infer(model, table, replayed, mode)};
+  const Beliefs& beliefs = decided.beliefs;
   replayed = as_decided(model, table, std::move(replayed), beliefs, mode);
-  std::vector<std::string> rule_names;
-  for (const Rule& rule : model.rules) {
-    rule_names.push_back(fmt::format("{} -> {} (line {})", model.actions[rule.from].name,
-                                     model.actions[rule.to].name,
-                                     model.program.statements[rule.statement].span.line()));
-  }
+  decided.actions.resize(table.frames());
+  decided.rules.resize(table.frames(), Decided::no_rule);
+  parallel_for(table.frames() / frames_per_piece + 1, [&](size_t piece) {
+    const Episode* episode = nullptr;
+    for (size_t t = piece * frames_per_piece;
+         t < std::min((piece + 1) * frames_per_piece, table.frames()); ++t) {
+      if (episode == nullptr || t == episode->end) episode = &table.episode_of(t);
+      const size_t action = beliefs.likeliest(t);
+      decided.actions[t] = static_cast<int8_t>(action);
+      const auto before =
+          t > episode->begin ? std::optional(beliefs.likeliest(t - 1)) : model.start;
+      if (const auto rule =
+              before ? deciding_rule(model, replayed, t, *before, action) : std::nullopt) {
+        decided.rules[t] = static_cast<int32_t>(*rule);
+      }
+    }
+  });
+  return decided;
+}
 
+std::vector<std::string> rule_names(const Model& model) {
+  std::vector<std::string> names;
+  for (const Rule& rule : model.rules) {
+    names.push_back(fmt::format("{} -> {} (line {})", model.actions[rule.from].name,
+                                model.actions[rule.to].name,
+                                model.program.statements[rule.statement].span.line()));
+  }
+  return names;
+}
+
+std::string decisions_csv(const Model& model, const Table& table, const Decided& decided) {
+  const std::vector<std::string> rules = rule_names(model);
   std::vector<std::string> pieces(table.frames() / frames_per_piece + 1);
   parallel_for(pieces.size(), [&](size_t piece) {
     fmt::memory_buffer text;
@@ -62,17 +88,11 @@ std::string decisions_csv(const Model& model, const Table& table, Mode mode) {
         episode = &table.episode_of(t);
         name = csv_cell(episode->name);
       }
-      const size_t action = beliefs.likeliest(t);
       fmt::format_to(fmt::appender(text), FMT_COMPILE("{},{},{},"), name, t - episode->begin,
-                     model.actions[action].name);
-      for (const double p : beliefs.at(t))
+                     model.actions[decided.actions[t]].name);
+      for (const double p : decided.beliefs.at(t))
         fmt::format_to(fmt::appender(text), FMT_COMPILE("{},"), p);
-      const auto before =
-          t > episode->begin ? std::optional(beliefs.likeliest(t - 1)) : model.start;
-      if (const auto rule =
-              before ? deciding_rule(model, replayed, t, *before, action) : std::nullopt) {
-        text.append(rule_names[*rule]);
-      }
+      if (decided.rules[t] != Decided::no_rule) text.append(rules[decided.rules[t]]);
       text.push_back('\n');
     }
     pieces[piece] = fmt::to_string(text);

@@ -11,8 +11,21 @@ namespace pilot {
 // A CSV cell that reads back as this text, and that a spreadsheet does not take for a formula.
 std::string csv_cell(std::string_view text);
 
-// episode,frame,action,p_<ACTION>…,rule. The rule is the one that led to the frame's action from
-// the action of the frame before, and is empty where no rule fired.
-std::string decisions_csv(const Model& model, const Table& table, Mode mode);
+struct Decided {
+  static constexpr int32_t no_rule = -1;
+
+  Beliefs beliefs;
+  std::vector<int8_t> actions;  // the likeliest on each frame
+  // The rule that led to the frame's action from the action of the frame before, if one fired.
+  std::vector<int32_t> rules;
+};
+
+Decided decide(const Model& model, const Table& table, Mode mode);
+
+// By rule, such as "A -> B (line 7)".
+std::vector<std::string> rule_names(const Model& model);
+
+// episode,frame,action,p_<ACTION>…,rule
+std::string decisions_csv(const Model& model, const Table& table, const Decided& decided);
 
 }  // namespace pilot

@@ -1,13 +1,13 @@
 // How `pilot synth --folds` prints what held across groups.
 #pragma once
 
-#include "cli/json.hpp"
+#include "api/show/json.hpp"
 #include "synth/analysis/folds.hpp"
 
-namespace pilot::cli {
+namespace pilot::jobs {
 
 // The keys `folds`, `cross_validation` and `stability`.
 Json folds_json(const Model& policy, const CrossValidation& result);
 std::string folds_text(const Model& policy, const CrossValidation& result);
 
-}  // namespace pilot::cli
+}  // namespace pilot::jobs

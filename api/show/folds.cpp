@@ -1,10 +1,10 @@
-#include "cli/folds.hpp"
+#include "api/show/folds.hpp"
 
 #include <fmt/core.h>
 
 #include "api/report/wording.hpp"
 
-namespace pilot::cli {
+namespace pilot::jobs {
 namespace {
 
 Json fold_json(const Fold& fold) {
@@ -94,4 +94,4 @@ std::string folds_text(const Model& policy, const CrossValidation& result) {
   return text;
 }
 
-}  // namespace pilot::cli
+}  // namespace pilot::jobs

@@ -1,6 +1,6 @@
-#include "cli/json.hpp"
+#include "api/show/json.hpp"
 
-namespace pilot {
+namespace pilot::jobs {
 
 Json to_json(const Fit& fit) {
   const Figures& figures = fit.figures;
@@ -33,8 +33,8 @@ Json to_json(const Model& model, const Breakdown& result) {
   return object;
 }
 
-void deliver_json(const Json& object) {
-  cli::deliver("", object.dump(2, ' ', false, Json::error_handler_t::replace) + "\n");
+std::string json_text(const Json& object) {
+  return object.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
-}  // namespace pilot
+}  // namespace pilot::jobs

@@ -1,12 +1,12 @@
-#include "cli/summary.hpp"
+#include "api/jobs/synth.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "cli/folds.hpp"
+#include "api/show/folds.hpp"
 
-namespace pilot::cli {
+namespace pilot::jobs {
 namespace {
 
 std::pair<std::string_view, std::string_view> why_it_stopped(const Summary& summary) {
@@ -17,7 +17,7 @@ std::pair<std::string_view, std::string_view> why_it_stopped(const Summary& summ
       return {"work_done", "the search did all the work that it allows for data of this size"};
     case Stop::Interrupted: break;
   }
-  if (summary.signalled) return {"interrupted", "it was interrupted; this is the best so far"};
+  if (summary.interrupted) return {"interrupted", "it was interrupted; this is the best so far"};
   return {"time_limit", "the time limit was reached; this is the best so far"};
 }
 
@@ -57,44 +57,6 @@ Json assessed_json(const Assessed& one) {
   return object;
 }
 
-Json as_json(const Summary& summary, const std::vector<std::string>& warnings) {
-  const Synthesis& result = summary.synthesis;
-  Json object = assessed_json(summary.policy);
-  object.update(to_json(result.policy, summary.breakdown));
-  object["size"] = result.policy.size();
-  object["rules"] = lines_of(result.policy, {Keyword::Rule});
-  object["features"] = result.features;
-  for (const Assessed& baseline : summary.baselines)
-    object["baselines"][baseline.name] = assessed_json(baseline);
-  for (const FrontMember& member : summary.front) {
-    object["front"].push_back(
-        {{"size", member.size}, {"total_log_likelihood", member.log_likelihood}});
-    if (member.kappa) object["front"].back()["overall_kappa"] = *member.kappa;
-  }
-  if (summary.folds) object.update(folds_json(result.policy, *summary.folds));
-  if (summary.repaired != nullptr) {
-    object["removed"] = only_in(*summary.repaired, result.policy);
-    object["added"] = only_in(result.policy, *summary.repaired);
-  }
-  if (summary.policy.training.figures.labelled_frames > 0) {
-    object["read_as"] = result.reading.modes ? "modes" : "switches";
-    object["label_noise"] = result.reading.label_noise;
-  }
-  object["stopped"] = why_it_stopped(summary).first;
-  object["seconds"] = result.seconds;
-  object["candidates"] = result.candidates;
-  object["candidates_per_second"] = per_second(result);
-  object["features_screened"] = result.screened;
-  object["kernels"] = result.kernels;
-  object["compile_seconds"] = result.compile_seconds;
-  for (size_t m = 0; m < mutation_names.size(); ++m) {
-    object["mutations"][std::string(mutation_names[m])] = {{"tried", result.tried[m]},
-                                                           {"accepted", result.accepted[m]}};
-  }
-  object["warnings"] = warnings;
-  return object;
-}
-
 // A column for the policy, and one for each baseline.
 std::string fit_table(const std::vector<Assessed>& all, bool held_out) {
   const auto fit = [&](const Assessed& one) -> const Fit& {
@@ -128,16 +90,56 @@ std::string fit_table(const std::vector<Assessed>& all, bool held_out) {
   return text;
 }
 
-std::string as_text(const Summary& summary) {
+}  // namespace
+
+Json to_json(const Summary& summary) {
+  const Synthesis& result = summary.synthesis;
+  Json object = assessed_json(summary.policy);
+  object.update(to_json(result.policy, summary.breakdown));
+  object["size"] = result.policy.size();
+  object["rules"] = lines_of(result.policy, {Keyword::Rule});
+  object["features"] = result.features;
+  for (const Assessed& baseline : summary.baselines)
+    object["baselines"][baseline.name] = assessed_json(baseline);
+  for (const FrontMember& member : summary.front) {
+    object["front"].push_back(
+        {{"size", member.size}, {"total_log_likelihood", member.log_likelihood}});
+    if (member.kappa) object["front"].back()["overall_kappa"] = *member.kappa;
+  }
+  if (summary.folds) object.update(folds_json(result.policy, *summary.folds));
+  if (summary.repaired) {
+    object["removed"] = only_in(*summary.repaired, result.policy);
+    object["added"] = only_in(result.policy, *summary.repaired);
+  }
+  if (summary.policy.training.figures.labelled_frames > 0) {
+    object["read_as"] = result.reading.modes ? "modes" : "switches";
+    object["label_noise"] = result.reading.label_noise;
+  }
+  object["stopped"] = why_it_stopped(summary).first;
+  object["seconds"] = result.seconds;
+  object["candidates"] = result.candidates;
+  object["candidates_per_second"] = per_second(result);
+  object["features_screened"] = result.screened;
+  object["kernels"] = result.kernels;
+  object["compile_seconds"] = result.compile_seconds;
+  for (size_t m = 0; m < mutation_names.size(); ++m) {
+    object["mutations"][std::string(mutation_names[m])] = {{"tried", result.tried[m]},
+                                                           {"accepted", result.accepted[m]}};
+  }
+  object["warnings"] = summary.warnings;
+  return object;
+}
+
+std::string to_text(const Summary& summary) {
   const Synthesis& result = summary.synthesis;
   std::string text;
   if (!result.features.empty())
     text += fmt::format("Features: {}\n\n", fmt::join(result.features, ", "));
-  for (const std::string& line : only_in(result.policy, *summary.sketch)) {
+  for (const std::string& line : only_in(result.policy, summary.sketch)) {
     if (!line.starts_with("rule ")) text += line + "\n";
   }
   for (const std::string& line : lines_of(result.policy, {Keyword::Rule})) text += line + "\n";
-  if (summary.repaired != nullptr) {
+  if (summary.repaired) {
     text += "\nChanges:\n";
     for (const std::string& line : only_in(*summary.repaired, result.policy))
       text += marked("- ", line);
@@ -180,29 +182,4 @@ std::string as_text(const Summary& summary) {
   return text;
 }
 
-}  // namespace
-
-void show(const Summary& summary, bool json) {
-  std::vector<std::string> warnings = summary.synthesis.notes;
-  for (const std::string& warning : summary.policy.training.figures.warnings)
-    warnings.push_back(warning);
-  if (summary.policy.held_out) {
-    for (const std::string& warning : summary.policy.held_out->figures.warnings)
-      warnings.push_back(warning);
-  }
-  const Reading reading = summary.synthesis.reading;
-  // A sketch of constant chances is its own baseline, and cannot beat it.
-  const bool plain = summary.synthesis.features.empty() && summary.synthesis.policy.size() == 0;
-  if (const auto poor =
-          shortfall(summary.policy, summary.baselines, reading.modes || reading.label_noise > 0);
-      poor && !plain)
-    warnings.push_back(*poor);
-  for (const std::string& warning : warnings) warn(warning);
-  if (json) {
-    deliver_json(as_json(summary, warnings));
-  } else {
-    deliver("", as_text(summary));
-  }
-}
-
-}  // namespace pilot::cli
+}  // namespace pilot::jobs

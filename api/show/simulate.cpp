@@ -1,4 +1,4 @@
-#include "cli/simulate_figures.hpp"
+#include "api/jobs/simulate.hpp"
 
 #include <fmt/core.h>
 
@@ -6,25 +6,11 @@
 #include <cmath>
 #include <utility>
 
-#include "cli/durations.hpp"
-#include "runtime/data/load.hpp"
-#include "runtime/metrics/horizon.hpp"
+#include "api/show/durations.hpp"
 #include "runtime/simulate/scene.hpp"
-#include "synth/analysis/baselines.hpp"
 
-namespace pilot::cli {
+namespace pilot::jobs {
 namespace {
-
-Table training_table(const Model& policy, const Table& table, std::span<const Stretch> stretches,
-                     const std::vector<std::string>& train) {
-  if (!train.empty()) return load(policy, train, {.labels = false, .groups = false, .warn = warn});
-  std::vector<Episode> scored;
-  for (const Stretch& stretch : stretches) {
-    const Episode& episode = table.episode_of(stretch.begin);
-    scored.push_back({episode.name, episode.file, stretch.begin, stretch.end});
-  }
-  return table.subset(scored);
-}
 
 // The error between two texts' codes means nothing.
 bool has_error(const Model& policy, size_t drawn) {
@@ -32,10 +18,10 @@ bool has_error(const Model& policy, size_t drawn) {
   return !column || policy.columns[*column].texts.empty();
 }
 
-Json as_json(const Model& policy, const HorizonFigures& figures, const FigureOptions& options) {
+Json as_json(const Model& policy, const HorizonFigures& figures, const SimulatedFigures& all) {
   Json object{{"frames", figures.frames},
-              {"rollouts", options.rollouts},
-              {"baselines_fitted_on", options.train.empty() ? "scored" : "train"},
+              {"rollouts", all.rollouts},
+              {"baselines_fitted_on", all.trained_apart ? "train" : "scored"},
               {"log_likelihood",
                {{"policy", figures.log_likelihood},
                 {"constant_rates", figures.constant_rates_log_likelihood}}}};
@@ -96,7 +82,7 @@ std::string name_of(const Horizon& horizon) {
 }
 
 std::string as_text(const Model& policy, const HorizonFigures& figures,
-                    const FigureOptions& options) {
+                    const SimulatedFigures& all) {
   std::string text = fmt::format("{:<20}{:<14}", "horizon", "predictor");
   for (const auto& [title, cell] : cells_of(policy, figures.horizons[0].scores[0]))
     text += fmt::format("  {:>6}", title);
@@ -113,43 +99,25 @@ std::string as_text(const Model& policy, const HorizonFigures& figures,
   text += fmt::format(
       "\nlog_likelihood over {} frames, one step ahead: {:.4f}; with constant rates {:.4f}\n",
       figures.frames, figures.log_likelihood, figures.constant_rates_log_likelihood);
-  if (options.train.empty())
+  if (!all.trained_apart)
     text += "The baselines were fitted on the scored frames, which favours them; see --train.\n";
   return text;
 }
 
-HorizonFigures scored_by_horizon(const Model& policy, const Table& table,
-                                 std::span<const Stretch> stretches, const FigureOptions& options) {
-  Table training = training_table(policy, table, stretches, options.train);
-  const Model rates = constant_rates(policy, training);
-  const Baselines baselines{rates, output_means(policy, training)};
-  training = {};
-  HorizonFigures figures =
-      horizon_figures(policy, baselines, table, stretches, options.rollouts, options.seed);
-  for (const std::string& warning : figures.warnings) warn(warning);
-  return figures;
-}
-
 }  // namespace
 
-void print_figures(const Model& policy, Table table, std::span<const Stretch> stretches,
-                   const FigureOptions& options) {
-  // Only the durations read labels.
-  std::vector<int8_t> labels = std::exchange(table.labels, {});
-  std::optional<HorizonFigures> horizons;
-  if (!drawn_outputs(policy).empty())
-    horizons = scored_by_horizon(policy, table, stretches, options);
-  table.labels = std::move(labels);
-  const Durations lengths = durations(policy, table, stretches, options.rollouts, options.seed);
-  if (options.json) {
-    Json object =
-        horizons ? as_json(policy, *horizons, options) : Json{{"rollouts", options.rollouts}};
-    object["durations"] = durations_json(policy, lengths);
-    deliver_json(object);
-  } else {
-    deliver("", (horizons ? as_text(policy, *horizons, options) + "\n" : "") +
-                    durations_text(policy, lengths));
-  }
+Json to_json(const Simulated& simulated) {
+  const SimulatedFigures& all = *simulated.figures;
+  Json object = all.horizons ? as_json(simulated.policy, *all.horizons, all)
+                             : Json{{"rollouts", all.rollouts}};
+  object["durations"] = durations_json(simulated.policy, all.durations);
+  return object;
 }
 
-}  // namespace pilot::cli
+std::string to_text(const Simulated& simulated) {
+  const SimulatedFigures& all = *simulated.figures;
+  return (all.horizons ? as_text(simulated.policy, *all.horizons, all) + "\n" : "") +
+         durations_text(simulated.policy, all.durations);
+}
+
+}  // namespace pilot::jobs

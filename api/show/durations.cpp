@@ -1,10 +1,10 @@
-#include "cli/durations.hpp"
+#include "api/show/durations.hpp"
 
 #include <fmt/core.h>
 
 #include <numeric>
 
-namespace pilot::cli {
+namespace pilot::jobs {
 namespace {
 
 double mean_of(const Series& values) {
@@ -68,4 +68,4 @@ std::string durations_text(const Model& policy, const Durations& durations) {
                                       "path given the outputs.\n");
 }
 
-}  // namespace pilot::cli
+}  // namespace pilot::jobs

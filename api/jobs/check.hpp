@@ -1,0 +1,27 @@
+// Whether a program is sound, and whether some data fits it.
+#pragma once
+
+#include <optional>
+
+#include "api/jobs/job.hpp"
+
+namespace pilot::jobs {
+
+struct CheckOptions {
+  std::string label;
+  bool base_sketches = false;
+};
+
+struct Checked {
+  Model model;
+  std::optional<std::vector<std::string>> base_sketches;
+  std::optional<Table> table;  // if data was given
+};
+
+Checked check(const Program& program, const std::optional<Recordings>& data,
+              const CheckOptions& options, const Warn& warn);
+
+Json to_json(const Checked& checked);
+std::string to_text(const Checked& checked);
+
+}  // namespace pilot::jobs

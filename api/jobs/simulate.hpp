@@ -1,0 +1,53 @@
+// A policy draws its own actions and outputs: the rollouts, their figures, and pictures of them.
+#pragma once
+
+#include <optional>
+
+#include "api/jobs/job.hpp"
+#include "runtime/metrics/horizon.hpp"
+#include "runtime/metrics/visits.hpp"
+
+namespace pilot::jobs {
+
+struct SimulateOptions {
+  // What is wanted.
+  bool draws = false;
+  bool figures = false;
+  bool heat_map = false;
+  bool trace = false;
+
+  std::string episode;  // only this one
+  size_t from = 0;      // the recording is followed until this frame of each episode
+  size_t frames = SIZE_MAX;
+  std::optional<size_t> rollouts;  // by default 1 for draws, 64 for figures and 256 for pictures
+  size_t seed = 0;
+
+  // For the figures.
+  std::string label;
+  std::optional<Recordings> train;  // what the baselines are fitted on, if not on what is scored
+};
+
+struct SimulatedFigures {
+  size_t rollouts = 0;
+  bool trained_apart = false;              // the baselines had data of their own
+  std::optional<HorizonFigures> horizons;  // if there are outputs to draw
+  Durations durations;
+};
+
+struct Simulated {
+  Model policy;
+  std::string csv;
+  std::optional<SimulatedFigures> figures;
+  // PNG files, of the first episode.
+  std::string heat_map;
+  std::string trace;
+};
+
+Simulated simulate(Model policy, const Recordings& data, const SimulateOptions& options,
+                   const Warn& warn);
+
+// Of the figures, which must be there.
+Json to_json(const Simulated& simulated);
+std::string to_text(const Simulated& simulated);
+
+}  // namespace pilot::jobs

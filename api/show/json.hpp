@@ -1,0 +1,17 @@
+// What the jobs' JSON has in common. A number that is not finite is written as null.
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+#include "api/jobs/job.hpp"
+#include "synth/analysis/assessment.hpp"
+
+namespace pilot::jobs {
+
+Json to_json(const Fit& fit);
+Json to_json(const Model& model, const Breakdown& result);
+
+// As `--json` prints it.
+std::string json_text(const Json& object);
+
+}  // namespace pilot::jobs
