@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <cctype>
+#include <charconv>
 #include <numeric>
+#include <utility>
 #include <vector>
 
 namespace pilot {
@@ -21,7 +23,6 @@ size_t line_start(const Span& span) {
 }
 
 std::string render(Span where, std::string_view cause) {
-  if (where.source == nullptr) return fmt::format("error: {}", cause);
   constexpr size_t margin = 120;  // of a very long line, only the part near the fault is shown
   const std::string_view text = where.source->text;
   size_t from = std::max(line_start(where), where.begin - std::min(where.begin, margin));
@@ -36,6 +37,47 @@ std::string render(Span where, std::string_view cause) {
   return fmt::format("{}:{}:{}: error: {}\n  {}\n  {}^{}", where.source->path, where.line(),
                      where.column(), cause, line, std::string(indent, ' '),
                      std::string(std::max<size_t>(width, 1) - 1, '~'));
+}
+
+Diagnostic in_program(Span where, std::string_view cause) {
+  if (where.source == nullptr)
+    return {.cause = std::string(cause), .text = fmt::format("error: {}", cause)};
+  const size_t last = std::max(where.begin, where.end);
+  const Span end{where.source, last, last};
+  return {std::string(cause), where.source->path, where.line(),        where.column(),
+          end.line(),         end.column(),       render(where, cause)};
+}
+
+// The place is "file", "file:line" or "file:line:column".
+Diagnostic in_file(std::string_view place, std::string_view cause) {
+  Diagnostic found{.cause = std::string(cause), .text = fmt::format("{}: error: {}", place, cause)};
+  while (found.column == 0) {
+    const size_t colon = place.rfind(':');
+    if (colon == std::string_view::npos) break;
+    size_t number = 0;
+    if (std::from_chars(place.begin() + colon + 1, place.end(), number).ptr != place.end() ||
+        number == 0)
+      break;
+    found.column = std::exchange(found.line, number);
+    place.remove_suffix(place.size() - colon);
+  }
+  found.file = place;
+  found.end_line = found.line;
+  found.end_column = found.column == 0 ? 0 : found.column + 1;
+  return found;
+}
+
+std::string joined(const std::vector<Diagnostic>& all) {
+  std::string text;
+  for (const Diagnostic& one : all) text += (text.empty() ? "" : "\n") + one.text;
+  return text;
+}
+
+std::vector<Diagnostic> gathered(std::span<const UserError> errors) {
+  std::vector<Diagnostic> all;
+  for (const UserError& error : errors)
+    all.insert(all.end(), error.diagnostics().begin(), error.diagnostics().end());
+  return all;
 }
 
 // Letter case is free, and two swapped neighbours count as one edit.
@@ -80,10 +122,16 @@ size_t Span::column() const {
 UserError::UserError(std::string_view cause) : UserError(Span{}, cause) {}
 
 UserError::UserError(std::string_view place, std::string_view cause)
-    : std::runtime_error(fmt::format("{}: error: {}", place, cause)) {}
+    : UserError(std::vector{in_file(place, cause)}) {}
 
 UserError::UserError(Span where, std::string_view cause)
-    : std::runtime_error(render(where, cause)) {}
+    : UserError(std::vector{in_program(where, cause)}) {}
+
+UserError::UserError(std::span<const UserError> all) : UserError(gathered(all)) {}
+
+UserError::UserError(std::vector<Diagnostic> all)
+    : std::runtime_error(joined(all)),
+      diagnostics_(std::make_shared<const std::vector<Diagnostic>>(std::move(all))) {}
 
 std::string suggestion(std::string_view name, std::span<const std::string> known) {
   constexpr size_t longest = 100;

@@ -3,10 +3,12 @@
 
 #include <cstddef>
 #include <functional>
+#include <memory>
 #include <span>
 #include <stdexcept>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace pilot {
 
@@ -27,7 +29,19 @@ struct Span {
   size_t column() const;
 };
 
-// A fault in the user's program, data or files. what() is ready to show.
+// One mistake, as data. Lines and columns count from 1, and are 0 where they are not known. In a
+// program a column is a character, and the end lies just past the last one; in data it is a field.
+struct Diagnostic {
+  std::string cause;
+  std::string file;
+  size_t line = 0;
+  size_t column = 0;
+  size_t end_line = 0;
+  size_t end_column = 0;
+  std::string text;  // all that, ready to show
+};
+
+// One or more faults in the user's program, data or files. what() is ready to show.
 class UserError : public std::runtime_error {
  public:
   // "error: cause"
@@ -36,6 +50,15 @@ class UserError : public std::runtime_error {
   UserError(std::string_view place, std::string_view cause);
   // "file:line:column: error: cause", then the source line and a caret.
   UserError(Span where, std::string_view cause);
+  // Several that were found in one go, each on lines of its own.
+  explicit UserError(std::vector<Diagnostic> all);
+  explicit UserError(std::span<const UserError> all);
+
+  // Never empty.
+  const std::vector<Diagnostic>& diagnostics() const { return *diagnostics_; }
+
+ private:
+  std::shared_ptr<const std::vector<Diagnostic>> diagnostics_;
 };
 
 // Takes a remark that does not stop the work, without prefix or newline.
