@@ -33,7 +33,7 @@ void run(const Arguments& arguments) {
   check_outputs({arguments.output, arguments.heat_map, arguments.trace}, policy, inputs);
 
   const jobs::Simulated result = jobs::simulate(policy, arguments.data, options, warn);
-  if (options.draws) deliver(arguments.output, result.csv);
+  if (options.draws) deliver(arguments.output, rollouts_csv(result.policy, result.draws));
   if (options.heat_map) deliver(arguments.heat_map, result.heat_map);
   if (options.trace) deliver(arguments.trace, result.trace);
   if (options.figures) show(result, arguments.json);

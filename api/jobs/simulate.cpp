@@ -129,8 +129,8 @@ Simulated simulate(Model policy, const Recordings& data, const SimulateOptions& 
 
   Simulated result{std::move(model)};
   if (options.draws) {
-    result.csv =
-        rollouts_csv(result.policy, table, stretches, options.rollouts.value_or(1), options.seed);
+    result.draws =
+        roll_out(result.policy, table, stretches, options.rollouts.value_or(1), options.seed);
   }
   if (options.heat_map || options.trace) draw(options, table, stretches[0], result);
   if (options.figures)

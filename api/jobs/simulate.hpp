@@ -6,6 +6,7 @@
 #include "api/jobs/job.hpp"
 #include "runtime/metrics/horizon.hpp"
 #include "runtime/metrics/visits.hpp"
+#include "runtime/simulate/rollouts.hpp"
 
 namespace pilot::jobs {
 
@@ -36,7 +37,7 @@ struct SimulatedFigures {
 
 struct Simulated {
   Model policy;
-  std::string csv;
+  Rollouts draws;
   std::optional<SimulatedFigures> figures;
   // PNG files, of the first episode.
   std::string heat_map;

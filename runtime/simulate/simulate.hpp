@@ -84,8 +84,4 @@ class Simulator {
   std::optional<AgeBeliefs> ages_;  // if the rules read `dwell`
 };
 
-// episode,rollout,frame,action and the drawn outputs, one rollout after another.
-std::string rollouts_csv(const Model& model, const Table& table, std::span<const Stretch> stretches,
-                         size_t rollouts, uint64_t seed);
-
 }  // namespace pilot

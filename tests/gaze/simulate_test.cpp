@@ -7,6 +7,7 @@
 
 #include "runtime/eval/evaluate.hpp"
 #include "runtime/eval/parallel.hpp"
+#include "runtime/simulate/rollouts.hpp"
 #include "tests/support/testing.hpp"
 
 namespace pilot::test {
@@ -191,8 +192,9 @@ TEST_CASE("a rollout depends on the seed, but not on the threads or the other ro
   table.episodes = {{"a", "", 0, 20}, {"b", "", 20, 25}, {"c", "", 25, 60}};
   const auto csv = [&](size_t threads, uint64_t seed) {
     std::string text;
-    with_threads(threads,
-                 [&] { text = rollouts_csv(model, table, stretches_of(table), 150, seed); });
+    with_threads(threads, [&] {
+      text = rollouts_csv(model, roll_out(model, table, stretches_of(table), 150, seed));
+    });
     return text;
   };
   const std::string alone = csv(1, 5);

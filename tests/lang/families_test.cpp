@@ -1,6 +1,7 @@
 // Counts, categories, and a family that is left to the search.
 #include "lang/edit/fill.hpp"
 #include "lang/edit/reopen.hpp"
+#include "runtime/simulate/rollouts.hpp"
 #include "runtime/simulate/simulate.hpp"
 #include "tests/lang/programs.hpp"
 
@@ -61,8 +62,9 @@ TEST_CASE("a categorical is checked, and may describe text") {
        {"observe *: y ~ cauchy(0, 1)", "bernoulli, poisson, categorical"}});
   const Model model = observed(R"(categorical("a, b"=1,"c"=0))");
   CHECK(model.outputs[0].observations[0].text == R"(categorical("a, b" = 1, "c" = 0))");
-  CHECK(contains(rollouts_csv(model, table_of({{0}}), std::array{Stretch{0, 1}}, 1, 0),
-                 "A,\"a, b\"\n"));
+  CHECK(contains(
+      rollouts_csv(model, roll_out(model, table_of({{0}}), std::array{Stretch{0, 1}}, 1, 0)),
+      "A,\"a, b\"\n"));
 }
 
 TEST_CASE("fitted weights are written as shares, and reopened against the largest") {
