@@ -180,6 +180,7 @@ void mark_read_columns(Model& model, std::vector<NodeId> roots) {
   for (const NodeId id : model.graph.needed(roots)) {
     const Node& node = model.graph[id];
     if (node.op == Op::Column) model.columns[node.index()].read = true;
+    if (node.op == Op::Column) model.columns[node.index()].spare = false;
     if (is_temporal(node.op)) remembered += node.index();
   }
   if (remembered > limits::remembered_values) {

@@ -97,8 +97,15 @@ void define(Lowering& lowering, const Word& name, const Value& value, const Scop
 
 void declare_input(Lowering& lowering, const Item& item, const Scope& scope) {
   Column column = column_of(item, Role::Input, lowering.unit(item.unit));
-  column.read = scope.own;
-  define(lowering, item.name, add_column(lowering, std::move(column)), scope);
+  column.read = column.spare = scope.own;
+  column.has_levels = !item.levels.empty();
+  std::vector<std::string> texts;
+  read_codes(item.levels, column.codes, texts);
+  if (!texts.empty() && !column.codes.empty())
+    throw UserError(item.levels[0].span, "levels are all numbers, or all texts");
+  const Value value = add_column(lowering, std::move(column));
+  for (const std::string& text : texts) lowering.text_code(*value.column, text);
+  define(lowering, item.name, value, scope);
 }
 
 void declare_output(Lowering& lowering, const Item& item, const Scope& scope) {
@@ -128,42 +135,72 @@ void declare_output(Lowering& lowering, const Item& item, const Scope& scope) {
   define(lowering, item.name, {.node = marked, .unit = value.unit, .column = value.column}, scope);
 }
 
-// Each output gets a second node, which marks it as the first does. What stands above keeps that.
+// Each name gets a second node, which for an output marks it as the first does. What stands above
+// keeps the first.
 void declare_missing(Lowering& lowering, const Statement& statement, const Scope& scope) {
   Model& model = lowering.model;
   refuse_repeated_names(statement.items);
   const Value condition = lowering.condition(lowering.lower(statement.head.values[0], scope));
-  lowering.refuse_dwell(condition, "in an output");
+  lowering.refuse_dwell(condition, "in a `missing` statement");
   const Term lost = lowering.certain(condition);
   if (model.graph.depends_on(Op::Param)[lost.id])
-    throw UserError(condition.span, "an output cannot hold a hole");
+    throw UserError(condition.span, "a `missing` statement cannot hold a hole");
   for (const Item& item : statement.items) {
     const auto* found = lowering.find_value(item.name.text, scope);
     const auto output = std::ranges::find_if(model.outputs, [&](const Output& other) {
       return found != nullptr && other.name == item.name.text && other.value == found->what.node;
     });
-    if (output == model.outputs.end()) {
-      throw UserError(item.name.span,
-                      fmt::format("`{}` is not an output that is declared above", item.name.text));
+    const bool input =
+        found != nullptr && std::ranges::any_of(model.columns, [&](const Column& c) {
+          return c.role == Role::Input && c.name == item.name.text && found->what.column;
+        });
+    if (output == model.outputs.end() && !input) {
+      throw UserError(
+          item.name.span,
+          fmt::format("`{}` is not an output or an input that is declared above", item.name.text));
     }
-    Node marked = model.graph[output->value];
-    marked.args[0] = lost.pick(missing_value, lowering.term(output->value)).id;
     Value value = found->what;
-    value.node = output->value = model.graph.add(marked);
+    const NodeId recorded = value.node;
+    value.node = lost.pick(missing_value, lowering.term(recorded)).id;
+    if (output != model.outputs.end()) {
+      Node marked = model.graph[recorded];
+      marked.args[0] = value.node;
+      value.node = output->value = model.graph.add(marked);
+    } else {
+      for (NamedValue& named : model.values) {
+        if (named.name == item.name.text && named.node == recorded) named.node = value.node;
+      }
+    }
     lowering.redeclare(item.name.text, {value, scope.horizon, found->own});
   }
+}
+
+// In the clock's unit.
+double constant_time(Lowering& lowering, const Statement& statement, const Scope& scope) {
+  const Model& model = lowering.model;
+  const Value step = lowering.number(lowering.lower(statement.head.values[0], scope));
+  const auto time =
+      model.graph.constant_value(lowering.in_unit(step, model.columns[*model.clock].unit).id);
+  if (!time || !(*time > 0) || std::isinf(*time))
+    throw UserError(step.span, "the step must be a constant above 0");
+  return *time;
 }
 
 void declare_step(Lowering& lowering, const Statement& statement, const Scope& scope) {
   Model& model = lowering.model;
   only_once(model.every.has_value(), statement);
   if (!model.clock) throw UserError(statement.span, "`every` needs a `time` statement before it");
-  const Value step = lowering.number(lowering.lower(statement.head.values[0], scope));
-  model.every =
-      model.graph.constant_value(lowering.in_unit(step, model.columns[*model.clock].unit).id);
-  if (!model.every || !(*model.every > 0) || std::isinf(*model.every)) {
-    throw UserError(step.span, "the step must be a constant above 0");
-  }
+  model.every = constant_time(lowering, statement, scope);
+}
+
+// A library's is only a default.
+void declare_gaps(Lowering& lowering, const Statement& statement, const Scope& scope) {
+  Model& model = lowering.model;
+  const auto& own = model.program.statements;
+  only_once(scope.own && std::ranges::count(own, Keyword::Gaps, &Statement::keyword) > 1,
+            statement);
+  if (!model.clock) throw UserError(statement.span, "`gaps` needs a `time` statement before it");
+  model.gap = constant_time(lowering, statement, scope);
 }
 
 void declare_clock(Lowering& lowering, const Statement& statement, const Scope& scope) {
@@ -281,8 +318,9 @@ void lower_declaration(Lowering& lowering, const Statement& statement, const Sco
       model.label = column_of(head, Role::Label);
       break;
     case Keyword::Episode:
-      only_once(model.episode.has_value(), statement);
-      model.episode = column_of(head, Role::Episode);
+      only_once(!model.episode.empty(), statement);
+      for (const Item& item : statement.items)
+        model.episode.push_back(column_of(item, Role::Episode));
       break;
     case Keyword::Group:
       only_once(model.group.has_value(), statement);
@@ -290,6 +328,7 @@ void lower_declaration(Lowering& lowering, const Statement& statement, const Sco
       break;
     case Keyword::Time: declare_clock(lowering, statement, scope); break;
     case Keyword::Every: declare_step(lowering, statement, scope); break;
+    case Keyword::Gaps: declare_gaps(lowering, statement, scope); break;
     case Keyword::Input: declare_input(lowering, head, scope); break;
     case Keyword::Output: declare_output(lowering, head, scope); break;
     case Keyword::Let:

@@ -72,15 +72,17 @@ class Filler {
 
   // The step goes just below the statement that brings in the clock.
   std::string every_line(size_t index) const {
-    if (!answers_.every || model_.every) return "";
     const auto own = std::ranges::find(statements_, Keyword::Time, &Statement::keyword);
     const auto last_use = std::ranges::find(statements_.rbegin(), statements_.rend(), Keyword::Use,
                                             &Statement::keyword);
     if (statements_.begin() + static_cast<ptrdiff_t>(index) !=
         (own != statements_.end() ? own + 1 : last_use.base()))
       return "";
-    return "every " +
-           print(number_expr(*answers_.every, model_.columns[*model_.clock].unit.text())) + "\n";
+    const auto line = [&](const char* start, double time) {
+      return start + print(number_expr(time, model_.columns[*model_.clock].unit.text())) + "\n";
+    };
+    return (answers_.every && !model_.every ? line("every ", *answers_.every) : "") +
+           (answers_.gap && !model_.gap ? line("gaps over ", *answers_.gap) : "");
   }
 
   const Expr* answer(Span span, size_t place, size_t copy, bool implied_soft = false) const {

@@ -16,6 +16,7 @@ struct Answers {
   std::set<size_t> unseen;        // rules that only keep a switch possible, and so go last
   std::vector<std::pair<std::string, Expr>> lets;
   std::optional<double> every;  // in the clock's unit
+  std::optional<double> gap;    // of `gaps over`, likewise
 };
 
 // Puts rules in the order that they are tried. Those that one searched line makes go by the place

@@ -32,6 +32,11 @@ size_t longest_dwell_in(const Model& model, std::optional<size_t> action) {
 
 }  // namespace
 
+std::optional<Pace> Model::pace() const {
+  if (!is_paced() || !every) return std::nullopt;
+  return Pace{*every, gap};
+}
+
 bool Model::reads_past_outputs() const {
   std::vector<NodeId> roots;
   for (const Rule& rule : rules) roots.push_back(rule.fires.p);

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "lang/ir/graph.hpp"
+#include "lang/ir/pace.hpp"
 #include "lang/ir/unit.hpp"
 #include "lang/syntax/limits.hpp"
 #include "lang/syntax/syntax.hpp"
@@ -36,6 +37,10 @@ struct Column {
   bool read = true;     // false for a library's or an object's column that nothing needs
   bool secret = false;  // an output, or part of one: rules see only its past
   Span span;
+  // An input that nothing needs. Data may lack it, and a cell that is no number is missing.
+  bool spare = false;
+  bool has_levels = false;    // `levels` lists all that it is known to hold: `texts`, or else these
+  std::vector<double> codes;  // which stay the cells' values
 };
 
 // How one output is distributed under one action.
@@ -172,10 +177,11 @@ struct Model {
 
   std::vector<Column> columns;  // by the index of Op::Column; the clock is one of them
   std::optional<Column> label;
-  std::optional<Column> episode;
+  std::vector<Column> episode;  // an episode for each combination of their cells
   std::optional<Column> group;
   std::optional<size_t> clock;
   std::optional<double> every;  // in the clock's unit
+  std::optional<double> gap;    // of `gaps over`, likewise
   // A length that is written as a time, if there is no `every` to count its frames by. Until the
   // data's step is put in Program::step, it stands for one frame.
   std::optional<Span> needs_step;
@@ -194,6 +200,10 @@ struct Model {
   std::vector<std::string> notes;      // such as the pairs that a `*` skipped
 
   bool is_policy() const { return parameters.empty(); }
+  // Whether the clock can have gaps. It cannot if its steps are themselves an output.
+  bool is_paced() const { return clock && !columns[*clock].secret; }
+  // None unless it is paced, and has an `every`.
+  std::optional<Pace> pace() const;
   // Whether rules read past outputs, which makes every figure one step ahead.
   bool reads_past_outputs() const;
   // For each node: whether it is known only once the frame's outputs are.

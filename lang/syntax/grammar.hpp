@@ -103,6 +103,7 @@ struct ItemUnit : Bracketed {};
 struct ItemColumn : Quoted {};
 template <class Rule> struct ItemValue : Rule {};
 struct ItemMissing : Code {};
+struct ItemLevel : Code {};
 struct SetName : Identifier {};
 struct AsHead : success {};
 struct AsItem : success {};
@@ -115,6 +116,7 @@ struct From : opt<Key<"from">, NeedsColumn> {};
 struct Missing : opt<Key<"missing">, Expect<ItemMissing, "a number or text">,
                      star<at<Sign<",">, not_at<identifier_first>>, Sign<",">,
                           Expect<ItemMissing, "a number or text">>> {};
+struct Levels : opt<Key<"levels">, Commas<ItemLevel, "a number or text">> {};
 struct Value : Expect<ItemValue<Expression>, "an expression"> {};
 struct Defined : seq<Expect<Sign<"=">, "`=`">, Value> {};
 struct NeedsCode : Expect<ItemValue<Code>, "a number or text"> {};
@@ -133,11 +135,12 @@ struct Statement : seq<Space, sor<eof,
          sor<seq<Token<ItemName<one<'?'>>>, AsItem>,
              Commas<seq<Named, opt<Sign<"=">, Value>, AsItem>, "an action or `?`">>>,
   Begins<"label", Keyword::Label, NeedsColumn, Missing, AsHead>,
-  Begins<"episode", Keyword::Episode, NeedsColumn, AsHead>,
+  Begins<"episode", Keyword::Episode, list<seq<NeedsColumn, AsItem>, Sign<",">>>,
   Begins<"group", Keyword::Group, NeedsColumn, AsHead>,
   Begins<"time", Keyword::Time, NeedsColumn, Units, opt<Key<"every">, Value>, AsHead>,
   Begins<"every", Keyword::Every, Value, AsHead>,
-  Begins<"input", Keyword::Input, NeedsName, Units, From, Missing, AsHead>,
+  Begins<"gaps", Keyword::Gaps, Expect<Key<"over">, "`over`">, Value, AsHead>,
+  Begins<"input", Keyword::Input, NeedsName, Units, From, Missing, Levels, AsHead>,
   Begins<"output", Keyword::Output, NeedsName, Units, sor<seq<Sign<"=">, Value>, seq<From, Missing>>, AsHead>,
   Begins<"let", Keyword::Let, NeedsName, Defined, AsHead>,
   Begins<"fn", Keyword::Fn, NeedsName, AsHead, Expect<Sign<"(">, "`(`">,
@@ -155,7 +158,7 @@ struct Statement : seq<Space, sor<eof,
   Begins<"objects", Keyword::Objects, NeedsName, AsHead, Expect<Fields, "`(` and the fields">>,
   Begins<"member", Keyword::Member, NeedsName, Expect<Key<"of">, "`of`">,
          Expect<Token<SetName>, "the name of the objects">, From, AsHead, opt<Fields>>,
-  Begins<"missing", Keyword::Missing, Commas<seq<Named, AsItem>, "an output's name">,
+  Begins<"missing", Keyword::Missing, Commas<seq<Named, AsItem>, "an input's or output's name">,
          Expect<Key<"when">, "`when`">, Value, AsHead>,
   Complain<"a statement">>, Expect<eof, "the end of the line">> {};
 // clang-format on

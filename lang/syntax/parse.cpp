@@ -135,10 +135,10 @@ struct Builder {
     std::string hint(advice(found));
     if (statement.keyword == Keyword::None && hint.empty()) {
       hint = suggestion(
-          found, std::vector<std::string>{"actions",   "start", "label",   "episode", "group",
-                                          "time",      "every", "input",   "output",  "let",
-                                          "fn",        "use",   "unit",    "observe", "features",
-                                          "functions", "rule",  "objects", "member",  "missing"});
+          found, std::vector<std::string>{
+                     "actions",  "start",     "label", "episode", "group",  "time",    "every",
+                     "input",    "output",    "let",   "fn",      "use",    "unit",    "observe",
+                     "features", "functions", "rule",  "objects", "member", "missing", "gaps"});
     }
     if (statement.span.text().substr(0, at - statement.span.begin).find('\n') !=
         std::string::npos) {
@@ -197,6 +197,9 @@ template <class Rule> struct Action<g::ItemValue<Rule>> {
 };
 template <> struct Action<g::ItemMissing> {
   static void apply0(Builder& b) { b.item.missing.push_back(b.pop()); }
+};
+template <> struct Action<g::ItemLevel> {
+  static void apply0(Builder& b) { b.item.levels.push_back(b.pop()); }
 };
 template <> struct Action<g::SetName> {
   static void apply(const auto& in, Builder& b) { b.statement.set = {in.string(), b.span(in)}; }

@@ -108,10 +108,11 @@ std::string missing_codes(const Item& item) {
 
 std::string show_item(const Item& item) {
   std::string values = joined(item.values, " | ", show);
-  if (item.name.text.empty()) return values;
+  if (item.name.text.empty()) return item.column ? quote(item.column->text) : values;
+  const std::string levels = joined(item.levels, std::string{',', may_break}, show);
   return item.name.text + bracketed(item.unit) +
          (item.column ? " from " + quote(item.column->text) : "") + missing_codes(item) +
-         (values.empty() ? "" : " = " + values);
+         (levels.empty() ? "" : " levels " + levels) + (values.empty() ? "" : " = " + values);
 }
 
 std::string show_code(const Statement& statement) {
@@ -124,11 +125,12 @@ std::string show_code(const Statement& statement) {
     case Keyword::Actions: return "actions " + items;
     case Keyword::Start: return "start " + items;
     case Keyword::Label: return "label " + column + missing_codes(head);
-    case Keyword::Episode: return "episode " + column;
+    case Keyword::Episode: return "episode " + items;
     case Keyword::Group: return "group " + column;
     case Keyword::Time:
       return "time " + column + bracketed(head.unit) + (value.empty() ? "" : " every " + value);
     case Keyword::Every: return "every " + value;
+    case Keyword::Gaps: return "gaps over " + value;
     case Keyword::Input: return "input " + show_item(head);
     case Keyword::Output: return "output " + show_item(head);
     case Keyword::Let: return "let " + show_item(head);

@@ -54,13 +54,14 @@ std::optional<double> literal_value(const Expr& expr);
 // The first `?` or `??` in it, or null.
 const Expr* first_hole(const Expr& expr);
 
-// name [unit] from "column" missing codes = values
+// name [unit] from "column" missing codes levels codes = values
 struct Item {
   Word name;
   Word unit;
   std::optional<Word> column;
   std::vector<Expr> missing;
   std::vector<Expr> values;
+  std::vector<Expr> levels;
 
   bool operator==(const Item&) const = default;
 };
@@ -70,10 +71,11 @@ enum class Keyword {
   Actions,    // items, with their codes as values
   Start,      // items: one action, `?`, or actions with probabilities
   Label,      // head
-  Episode,    // head
+  Episode,    // items
   Group,      // head
   Time,       // head; its value, if any, is the `every`
   Every,      // head's value
+  Gaps,       // head's value
   Input,      // head
   Output,     // head
   Let,        // head
@@ -86,7 +88,7 @@ enum class Keyword {
   Rule,       // items: from and to; head's value: the condition
   Objects,    // head, with the fields as items
   Member,     // head, `set`, and the fields that differ as items
-  Missing,    // items: the outputs; head's value: the condition
+  Missing,    // items: the inputs or outputs; head's value: the condition
 };
 
 struct Statement {

@@ -78,7 +78,7 @@ class Loader {
       label_ = options.label.empty() && model.label ? model.label->header : options.label;
     for (const Column& column : model.columns) names_.push_back(column.header);
     if (model.label) names_.push_back(model.label->header);
-    if (model.episode) names_.push_back(model.episode->header);
+    for (const Column& column : model.episode) names_.push_back(column.header);
     if (model.group) names_.push_back(model.group->header);
     // A label asked for in another letter case is not a second name.
     const auto is_label = [&](const auto& name) {
@@ -173,7 +173,7 @@ class Loader {
       if (!field) throw binding.absent(column.header);
       return field;
     };
-    if (model_.episode) file.plan.episode = required(*model_.episode);
+    if (!model_.episode.empty()) file.plan.episode = required(model_.episode[0]);
     if (model_.group && options_.groups) file.plan.group = required(*model_.group);
     if (label_.empty()) return;
     file.plan.label = binding.find(label_);
@@ -367,7 +367,8 @@ std::optional<std::string> unlogged_object(
   return column.name.substr(0, dot);
 }
 
-Table load(const Model& model, std::span<const std::string> paths, const LoadOptions& options) {
+Table load_paths(const Model& model, std::span<const std::string> paths,
+                 const LoadOptions& options) {
   return Loader(model, data_files(paths), options).load();
 }
 

@@ -7,6 +7,10 @@
 
 namespace pilot {
 
+size_t Table::rows() const {
+  return order.empty() ? frames() - std::ranges::count(filled, true) : order.size();
+}
+
 const Episode& Table::episode_of(size_t frame) const {
   return *std::ranges::upper_bound(episodes, frame, {}, &Episode::end);
 }
@@ -26,11 +30,12 @@ std::vector<Group> Table::groups() const {
 std::string Table::place(size_t frame) const {
   const Episode& episode = episode_of(frame);
   if (lines.empty()) return fmt::format("{} frame {}", episode.file, frame - episode.begin);
+  if (from_sheets) return fmt::format("{} row {}", episode.file, lines[frame] - 2);
   return fmt::format("{}:{}", episode.file, lines[frame]);
 }
 
 Table Table::subset(std::span<const Episode> stretches) const {
-  Table part;
+  Table part{.pace = pace, .from_sheets = from_sheets};
   for (const Episode& stretch : stretches) {
     const size_t begin = part.frames();
     part.episodes.push_back(
@@ -39,12 +44,15 @@ Table Table::subset(std::span<const Episode> stretches) const {
   const auto gather = [&](const auto& all, auto& some) {
     if (all.empty()) return;
     some.reserve(part.frames());
-    for (const Episode& s : stretches)
-      some.insert(some.end(), all.data() + s.begin, all.data() + s.end);
+    for (const Episode& s : stretches) {
+      const auto first = all.begin() + static_cast<ptrdiff_t>(s.begin);
+      some.insert(some.end(), first, first + static_cast<ptrdiff_t>(s.frames()));
+    }
   };
   for (const Series& column : columns) gather(column, part.columns.emplace_back());
   gather(labels, part.labels);
   gather(lines, part.lines);
+  gather(filled, part.filled);
   return part;
 }
 

@@ -96,10 +96,10 @@ TEST_CASE("below a `missing` statement, outputs are missing where its condition 
   const std::vector<Series> points{{1, 1, 1, 1, 2}, {5, 5, 5, 6, 6}};
   check_series(series_of(head + "let it = x", points), {1, none, none, 1, 2});
   check_series(series_of(head + "let it = above", points), {none, 1, 1, 1, 1});
-  check_programs("input u\noutput y", {{"missing u when y > 0", "not an output"},
+  check_programs("input u\noutput y", {{"let v = u\nmissing v when y > 0", "not an output"},
                                        {"missing y when y > ?", "cannot hold a hole"},
                                        {"missing y when chance(0.5)", "must be certain"},
-                                       {"missing y when dwell(3) > 1", "in an output"}});
+                                       {"missing y when dwell(3) > 1", "in a `missing`"}});
 
   // A rollout reads its own draws above the statement too, and `y` may go unobserved.
   const Model model =
