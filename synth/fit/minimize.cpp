@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <stdexcept>
 
 namespace pilot {
 
@@ -19,6 +20,7 @@ Minimum minimize(std::span<const Coordinate> coordinates, const Objective& objec
   double shift = 0;
   size_t& evaluations = best.evaluations;
   std::vector<double> place(dimensions);
+  bool in_objective = false;
   auto evaluate = [&](const Eigen::VectorXd& point, Eigen::VectorXd& gradient) {
     if (evaluations >= std::max<size_t>(effort.evaluations, 1) ||
         (evaluations > 0 && effort.interrupted && effort.interrupted())) {
@@ -31,7 +33,9 @@ Minimum minimize(std::span<const Coordinate> coordinates, const Objective& objec
       const auto [start, step, low, high] = coordinates[i];
       place[i] = std::clamp(start + steps[i] * step, low, high);
     }
+    in_objective = true;
     const double value = objective(place, slopes);
+    in_objective = false;
     for (size_t i = 0; i < dimensions; ++i) {
       const bool blocked = place[i] == (slopes[i] > 0 ? coordinates[i].low : coordinates[i].high);
       slopes[i] *= blocked ? 0 : coordinates[i].step;
@@ -39,7 +43,7 @@ Minimum minimize(std::span<const Coordinate> coordinates, const Objective& objec
     if (evaluations++ == 0 && std::isfinite(value)) shift = size - value;
     if (value < best.value || evaluations == 1)
       std::tie(best.point, best.value) = std::tie(place, value);
-    if (std::isfinite(value) && gradient.allFinite()) return value + shift;
+    if (std::isfinite(value) && std::isfinite(gradient.squaredNorm())) return value + shift;
     gradient.setZero();
     return 2 * size;
   };
@@ -58,11 +62,14 @@ Minimum minimize(std::span<const Coordinate> coordinates, const Objective& objec
   try {
     LBFGSpp::LBFGSSolver<double, LBFGSpp::LineSearchBacktracking>(settings).minimize(evaluate,
                                                                                      point, value);
-  } catch (const std::bad_alloc&) {
-    throw;
-  } catch (const std::exception&) {
-    // A line search gives up at the limit of precision, and the best point stands.
-    if (!std::isfinite(best.value)) throw;
+  } catch (const std::invalid_argument&) {
+    throw;  // the solver refuses its settings, so nothing was fitted
+  } catch (const std::logic_error&) {
+    // By this and the next, a line search gives up at the limit of precision. The best point
+    // stands.
+    if (in_objective) throw;
+  } catch (const std::runtime_error&) {
+    if (in_objective) throw;
   }
   return best;
 }

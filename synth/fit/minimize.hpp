@@ -30,7 +30,7 @@ struct Minimum {
   size_t evaluations = 0;
 };
 
-// The best point seen within the bounds.
+// The best point seen within the bounds. What the objective throws comes out.
 Minimum minimize(std::span<const Coordinate> coordinates, const Objective& objective,
                  const Effort& effort);
 
