@@ -1,8 +1,8 @@
 #include "cli/command.hpp"
 
-#include <fmt/core.h>
-
+#include <algorithm>
 #include <cerrno>
+#include <cstdio>
 #include <system_error>
 
 #include "lang/syntax/files.hpp"
@@ -10,7 +10,9 @@
 
 namespace pilot::cli {
 
-void warn(const std::string& message) { fmt::print(stderr, "warning: {}\n", message); }
+void remark(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); }
+
+void warn(const std::string& message) { remark("warning: " + message + "\n"); }
 
 void deliver(const std::string& path, std::string_view bytes) {
   if (!path.empty()) {
@@ -41,7 +43,9 @@ Option label_option(std::string& column) {
 Option json_option(bool& json) { return {"--json", "", "Print one JSON object", &json}; }
 
 void check_outputs(const std::vector<std::string>& outputs, const Model& model,
-                   const std::vector<std::string>& data) {
+                   const std::vector<std::string>& data, bool json) {
+  if (std::ranges::count(outputs, "-") + (json ? 1 : 0) > 1)
+    throw UsageError("only one thing can go to standard output: one `-`, or --json");
   std::vector<std::string> taken = data_files(data);
   for (const auto& source : model.sources) taken.push_back(source->path);
   for (const std::string& output : outputs) {

@@ -36,6 +36,8 @@ struct Command {
 // A wrong call that the parser cannot see: exit status 2.
 using jobs::UsageError;
 
+// Writes to standard error. What cannot be written there is no reason to stop.
+void remark(std::string_view text);
 // Writes "warning: …" to standard error.
 void warn(const std::string& message);
 
@@ -51,9 +53,9 @@ Option label_option(std::string& column);
 Option json_option(bool& json);
 
 // Fails unless each output that is named can be written, and is neither the program, a file that
-// it uses, a data file nor another of the outputs.
+// it uses, a data file nor another of the outputs. With `json`, standard output is taken.
 void check_outputs(const std::vector<std::string>& outputs, const Model& model,
-                   const std::vector<std::string>& data);
+                   const std::vector<std::string>& data, bool json = false);
 
 // All of them, in the order of the help.
 std::vector<Command> commands();

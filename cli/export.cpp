@@ -14,11 +14,12 @@ struct Arguments {
 
 void run(const Arguments& arguments) {
   const Model policy = compile_policy(parse_file(arguments.policy));
-  check_outputs({arguments.options.file}, policy, arguments.data);
+  check_outputs({arguments.options.file}, policy, arguments.data, arguments.json);
   const jobs::Exported result =
       jobs::export_c(policy, if_any(arguments.data), arguments.options, warn);
   deliver(arguments.options.file, result.bytes);
-  if (arguments.json || result.verified) show(result, arguments.json);
+  if (arguments.json || result.verified)
+    show(result, arguments.json, arguments.options.file == "-");
 }
 
 }  // namespace

@@ -1,5 +1,3 @@
-#include <fmt/core.h>
-
 #include <filesystem>
 
 #include "api/jobs/init.hpp"
@@ -17,14 +15,14 @@ struct Arguments {
 };
 
 void run(const Arguments& arguments) {
-  if (!arguments.output.empty()) {
+  if (!arguments.output.empty() && !is_stream(arguments.output)) {
     check_output(arguments.output, data_files(arguments.data));
     // A sketch is edited by hand, so unlike a result it cannot be made again.
     if (!arguments.force && std::filesystem::is_regular_file(arguments.output))
       throw UserError(arguments.output, "this file exists; --force replaces it");
   }
   const Starter starter = jobs::init(arguments.data, arguments.options);
-  for (const std::string& note : starter.notes) fmt::print(stderr, "note: {}\n", note);
+  for (const std::string& note : starter.notes) remark("note: " + note + "\n");
   deliver(arguments.output, starter.sketch);
 }
 

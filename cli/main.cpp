@@ -1,5 +1,7 @@
 // Parses the command line and turns each kind of failure into its exit status.
+#include <fcntl.h>
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <CLI/CLI.hpp>
 
@@ -9,6 +11,34 @@
 namespace pilot::cli {
 namespace {
 
+// CLI11 takes `[a]` for a list. So a word that ends in `]` goes through it with this after it,
+// which no argument can hold.
+constexpr char shield = '\0';
+
+std::vector<std::string> shielded_backwards(int argc, char** argv) {
+  std::vector<std::string> words;
+  for (int i = argc - 1; i > 0; --i) {
+    if (words.emplace_back(argv[i]).ends_with(']')) words.back() += shield;
+  }
+  return words;
+}
+
+// CLI11 reads `0100` as octal, and `0x10` as hexadecimal.
+std::string as_decimal(std::string& text) {
+  if (text.empty() || text.find_first_not_of("0123456789") != std::string::npos)
+    return "expected a whole number, 0 or more";
+  text.erase(0, std::min(text.find_first_not_of('0'), text.size() - 1));
+  return {};
+}
+
+// Or else the next file to be opened would take a closed one's place, and get what is meant for it.
+// Each is opened the wrong way round, so that using it still fails.
+void hold_standard_streams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(stream, F_GETFD) < 0) open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+  }
+}
+
 void add_option(CLI::App& parser, const Option& option) {
   const auto add = [&]<class Value>(Value* target) {
     if constexpr (std::is_same_v<Value, bool>) {
@@ -17,7 +47,10 @@ void add_option(CLI::App& parser, const Option& option) {
       CLI::Option* added = parser.add_option(option.names, *target, option.help);
       added->type_name(option.value)->required(option.required);
       if (!option.choices.empty()) added->check(CLI::IsMember(option.choices));
-      if constexpr (std::is_arithmetic_v<Value> || std::is_same_v<Value, std::optional<size_t>>) {
+      added->transform([](const std::string& text) { return text.substr(0, text.find(shield)); });
+      if constexpr (std::is_same_v<Value, size_t> || std::is_same_v<Value, std::optional<size_t>>) {
+        added->transform(CLI::Validator(as_decimal, ""));
+      } else if constexpr (std::is_same_v<Value, double>) {
         added->check([](const std::string& text) {
           return std::strtod(text.c_str(), nullptr) >= 0 ? "" : "expected a number, 0 or more";
         });
@@ -43,7 +76,7 @@ int run(int argc, char** argv) {
   }
 
   try {
-    app.parse(argc, argv);
+    app.parse(shielded_backwards(argc, argv));
   } catch (const CLI::ParseError& error) {
     if (error.get_exit_code() == 0) return app.exit(error);
     if (!app.get_subcommands().empty() || argc < 2 || argv[1][0] == '-')
@@ -61,7 +94,7 @@ int run(int argc, char** argv) {
     deliver("", manual(generate, all));
     return 0;
   }
-  fmt::print(stderr, "{}", app.help());
+  remark(app.help());
   return 2;
 }
 
@@ -69,6 +102,7 @@ int run(int argc, char** argv) {
 }  // namespace pilot::cli
 
 int main(int argc, char** argv) {
+  pilot::cli::hold_standard_streams();
   try {
     return pilot::cli::run(argc, argv);
   } catch (const pilot::cli::UsageError& error) {

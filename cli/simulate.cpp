@@ -30,13 +30,14 @@ void run(const Arguments& arguments) {
   const Model policy = compile_policy(parse_file(arguments.policy));
   std::vector<std::string> inputs = arguments.data;
   inputs.insert(inputs.end(), arguments.train.begin(), arguments.train.end());
-  check_outputs({arguments.output, arguments.heat_map, arguments.trace}, policy, inputs);
+  const std::vector outputs{arguments.output, arguments.heat_map, arguments.trace};
+  check_outputs(outputs, policy, inputs, arguments.json);
 
   const jobs::Simulated result = jobs::simulate(policy, arguments.data, options, warn);
   if (options.draws) deliver(arguments.output, rollouts_csv(result.policy, result.draws));
   if (options.heat_map) deliver(arguments.heat_map, result.heat_map);
   if (options.trace) deliver(arguments.trace, result.trace);
-  if (options.figures) show(result, arguments.json);
+  if (options.figures) show(result, arguments.json, std::ranges::count(outputs, "-") > 0);
 }
 
 }  // namespace

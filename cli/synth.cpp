@@ -9,6 +9,7 @@
 
 #include "cli/show.hpp"
 #include "lang/c/emit.hpp"
+#include "lang/syntax/files.hpp"
 #include "runtime/eval/parallel.hpp"
 
 namespace pilot::cli {
@@ -40,8 +41,8 @@ void on_signal(int number) {
 class Checkpoint {
  public:
   explicit Checkpoint(fs::path output) {
+    if (is_stream(output)) return;
     std::error_code ignored;
-    if (fs::is_other(output, ignored)) return;
     const std::string stem = output.replace_extension().string();
     for (int count = 1; count == 1 || fs::exists(policy_, ignored) || fs::exists(sketch_, ignored);
          ++count) {
@@ -81,17 +82,18 @@ void write_front(const Arguments& arguments, const Model& given,
 
 // One line on the terminal, which is wiped at the end.
 void show_progress(const Progress& now, Clock::time_point start) {
-  fmt::print(stderr, "\r\033[K");
+  remark("\r\033[K");
   if (now.stage == "done") return;
-  fmt::print(stderr, "{:.1f} s  {}: {} candidates, best has {} comparisons",
-             std::chrono::duration<double>(Clock::now() - start).count(), now.stage, now.candidates,
-             now.size);
+  remark(fmt::format("{:.1f} s  {}: {} candidates, best has {} comparisons",
+                     std::chrono::duration<double>(Clock::now() - start).count(), now.stage,
+                     now.candidates, now.size));
 }
 
 void run(const Arguments& arguments) {
   const Clock::time_point start = Clock::now();
   const Model given = compile(parse_file(arguments.sketch));
-  check_outputs({arguments.output, arguments.header}, given, arguments.data);
+  check_outputs({arguments.output, arguments.header}, given, arguments.data, arguments.json);
+  if (arguments.front == "-") throw UsageError("--front takes a folder");
   jobs::SynthOptions options = arguments.options;
   options.front = !arguments.front.empty();
   options.breakdown = arguments.json;
@@ -118,7 +120,7 @@ void run(const Arguments& arguments) {
 
   const jobs::Summary summary = jobs::synthesize(given, arguments.data, options, hooks, warn);
   if (options.front) write_front(arguments, given, summary.front);
-  show(summary, arguments.json);
+  show(summary, arguments.json, arguments.output == "-" || arguments.header == "-");
 }
 
 }  // namespace

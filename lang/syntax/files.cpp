@@ -26,21 +26,16 @@ using File = std::unique_ptr<FILE, decltype([](FILE* file) { std::fclose(file); 
 // Standard output or error, if that goes to this file.
 FILE* open_stream(const std::string& path) {
   std::error_code ignored;
-  if (fs::equivalent(path, "/dev/stdout", ignored)) return stdout;
+  if (path == "-" || fs::equivalent(path, "/dev/stdout", ignored)) return stdout;
   return fs::equivalent(path, "/dev/stderr", ignored) ? stderr : nullptr;
 }
 
-// A device or a pipe cannot be replaced, only written to. Nor may a file that the shell has opened.
-bool is_stream(const std::string& path) {
-  std::error_code ignored;
-  return fs::is_other(fs::status(path, ignored)) || open_stream(path) != nullptr ||
-         path.starts_with("/dev/fd/");
-}
-
-// Through symbolic links, so that a link stays one.
+// Through symbolic links, so that a link stays one, even if its file is not there yet.
 fs::path destination(const std::string& path) {
   std::error_code error;
   fs::path target = fs::weakly_canonical(fs::absolute(path, error), error);
+  for (std::error_code absent; !error && fs::is_symlink(target, absent);)
+    target = fs::weakly_canonical(target.parent_path() / fs::read_symlink(target, absent), error);
   if (error) cannot("write", path, error.value());
   if (fs::is_directory(target, error)) cannot("write", path, EISDIR);
   if (fs::exists(target, error) && access(target.c_str(), W_OK) != 0) cannot("write", path, errno);
@@ -84,6 +79,12 @@ class Draft {
 };
 
 }  // namespace
+
+bool is_stream(const std::string& path) {
+  std::error_code ignored;
+  return fs::is_other(fs::status(path, ignored)) || open_stream(path) != nullptr ||
+         path.starts_with("/dev/fd/");
+}
 
 std::string read_file(const std::string& path, size_t most_bytes) {
   const File file(std::fopen(path.c_str(), "rb"));

@@ -10,7 +10,11 @@ namespace pilot {
 // Refuses a file of more than `most_bytes`.
 std::string read_file(const std::string& path, size_t most_bytes);
 
+// A device or a pipe cannot be replaced, only written to. Nor may a file that the shell has opened.
+bool is_stream(const std::string& path);
+
 // Writes whole or not at all: an existing file is replaced only by a complete new one.
+// The path `-` is standard output.
 void write_file(const std::string& path, std::string_view bytes);
 
 // Fails now if write_file would later, or if the path is one of the run's inputs.

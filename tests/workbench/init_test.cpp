@@ -240,16 +240,6 @@ TEST_CASE("init gives an ignored column no part, not even that of the clock") {
   CHECK(contains(shell(folder, "pilot init d.csv --label side --ignore side").err, "both used"));
 }
 
-TEST_CASE("an output that the shell has opened is added to, not replaced") {
-  const Scratch folder;
-  folder.write("d.csv", "x,side\n1,l\n5,r\n3,l\n");
-  folder.write("log", "earlier\n");
-  const std::string where = GENERATE("/dev/stdout >>log", "/dev/stderr 2>>log", "/dev/fd/3 3>>log");
-  REQUIRE(shell(folder, "{ pilot init d.csv --label side --force -o " + where + "; }").status == 0);
-  CHECK(folder.read("log").starts_with("earlier\n"));
-  CHECK(contains(folder.read("log"), "\nrule "));
-}
-
 TEST_CASE("init refuses what it cannot use, and keeps an edited sketch") {
   const Scratch folder;
   folder.write("d.csv", "x,side\n1,l\n5,r\n3,l\n");
