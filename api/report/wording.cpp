@@ -19,6 +19,12 @@ class Sentence {
   std::string condition(const Expr& expr, bool negated = false) const {
     if (expr.is_call("not")) return condition(expr.args[0], !negated);
     if (expr.is_comparison()) return comparison(expr, negated);
+    if (expr.is_call("(in)")) {
+      std::string text = print(expr.args[0]) + (negated ? " is none of " : " is one of ");
+      for (size_t i = 1; i < expr.args.size(); ++i)
+        text += (i > 1 ? ", " : "") + print(expr.args[i]);
+      return text;
+    }
     if (expr.is_call("missing"))
       return print(expr.args[0]) + (negated ? " is present" : " is missing");
     if (expr.is_call("chance"))

@@ -113,8 +113,9 @@ std::string as_text(const Model& policy, const Table& table, const Explanation& 
   return text;
 }
 
-bool compares_text(const Comparison& comparison) {
-  return std::ranges::count(comparison.expr.args, Expr::Kind::Text, &Expr::kind) > 0;
+bool tests_levels(const Comparison& comparison) {
+  return comparison.expr.is_call("(in)") ||
+         std::ranges::count(comparison.expr.args, Expr::Kind::Text, &Expr::kind) > 0;
 }
 
 std::optional<size_t> label_at(const Table& table, size_t frame) {
@@ -144,7 +145,7 @@ Json as_json(const Model& policy, const Table& table, size_t frame, const Moment
         {{"fires", tried.fires}, {"decides", tried.decides}, {"comparisons", Json::array()}});
     for (const auto& [comparison, left, right, p] : tried.tests) {
       Json test{{"text", print(comparison->expr)}, {"p", p}};
-      if (!compares_text(*comparison))
+      if (!tests_levels(*comparison))
         test.update({{"left", left}, {"right", right}, {"unit", comparison->shown.text()}});
       rule["comparisons"].push_back(std::move(test));
     }
@@ -196,7 +197,7 @@ std::string as_text(const Model& policy, const Table& table, size_t frame, const
           fmt::format("{} against {}, ", number_text(left, apart),
                       with_unit(number_text(right, apart), comparison->shown.text()));
       text += fmt::format("    {}: {}p = {}\n", print(comparison->expr),
-                          compares_text(*comparison) ? "" : sides, number_text(p));
+                          tests_levels(*comparison) ? "" : sides, number_text(p));
     }
   }
   if (now.before) text += fmt::format("  none fires with p = {}\n", number_text(now.stays));

@@ -190,6 +190,7 @@ constexpr auto builtins = std::to_array<Builtin>({
     {">=", 2, 3, compare},
     {"==", 2, 3, compare},
     {"!=", 2, 3, compare},
+    {"(in)", 2, SIZE_MAX, among},
     {"=", 2, 2, stray_weight},
     {"and", 2, 2, connect},
     {"or", 2, 2, connect},

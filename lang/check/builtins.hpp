@@ -34,6 +34,7 @@ void check_argument_count(const Expr& call, size_t least, size_t most);
 
 // conditions.cpp
 Value compare(const Call& call);
+Value among(const Call& call);
 Value connect(const Call& call);
 Value negate(const Call& call);
 Value chance(const Call& call);

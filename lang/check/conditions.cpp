@@ -128,6 +128,22 @@ Value compare(const Call& call) {
                   {.left = cell.id, .right = code.id});
 }
 
+// It counts as one comparison, however many levels it lists.
+Value among(const Call& call) {
+  std::vector<Comparison>& comparisons = call.lowering.comparisons;
+  Comparison first;
+  Term any = call.lowering.constant(0);
+  for (size_t i = 1; i < call.size(); ++i) {
+    Expr test = call_expr("==", {call.expr.args[0], call.expr.args[i]});
+    test.span = call.expr.span;
+    const Term equal = call.lowering.term(compare({call.lowering, test, call.scope}).truth().p);
+    any = i == 1 ? equal : any(Op::Max, equal);
+    if (i == 1) first = comparisons.back();
+    comparisons.pop_back();
+  }
+  return recorded(call, condition_value(truth_of(any)), std::move(first));
+}
+
 Value connect(const Call& call) {
   Value a = call.lowering.condition(call.any(0));
   Value b = call.lowering.condition(call.any(1));

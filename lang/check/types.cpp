@@ -151,7 +151,7 @@ void Lowering::cast(const Value& value, Parameter::Role role, std::optional<Node
 double Lowering::text_code(size_t column, const std::string& text) {
   auto& texts = known_texts[model.columns[column].name];
   if (std::ranges::count(texts, text) == 0) texts.push_back(text);
-  model.columns[column].texts = texts;
+  if (model.columns[column].texts.size() != texts.size()) model.columns[column].texts = texts;
   return static_cast<double>(std::ranges::find(texts, text) - texts.begin());
 }
 

@@ -61,7 +61,8 @@ struct Number : Compound<Digits, Expr::Kind::Number, opt<Token<UnitSuffix>>> {};
 struct Text : seq<at<one<'"'>>, Begin, Token<Name<Quoted>>, End<Expr::Kind::Text>> {};
 struct Search : Compound<two<'?'>, Expr::Kind::Search, Start> {};
 struct Fit : Compound<one<'?'>, Expr::Kind::Fit, Start, opt<Token<UnitSuffix>>> {};
-struct Binder : seq<at<Token<Identifier>, Key<"in">>,
+struct Code;
+struct Binder : seq<at<Token<Identifier>, Key<"in">, not_at<Sign<"(">, Code>>,
                     Compound<Identifier, Expr::Kind::Binder, Key<"in">, Wanted>> {};
 struct Weighted;
 struct Call : seq<at<Token<Identifier>, one<'('>>,
@@ -89,7 +90,10 @@ struct Power : seq<Access, opt<Infix<one<'^'>, Nested<Unary>>>> {};
 struct Unary : sor<Prefix<one<'-'>, Unary>, seq<opt<Sign<"+">>, Power>> {};
 struct Sum : Chain<one<'+', '-'>, Chain<one<'*', '/'>, Unary>> {};
 struct Comparator : sor<Letters<"<=">, Letters<">=">, Letters<"==">, Letters<"!=">, one<'<', '>'>> {};
-struct Comparison : seq<Sum, opt<Infix<Comparator, Sum, opt<Key<"soft">, Expect<Sum, "a width">>>>> {};
+struct In : Word<"in"> {};
+struct Set : seq<Expect<Sign<"(">, "`(`">, Commas<Code, "a number or text">, Close> {};
+struct Comparison : seq<Sum, opt<sor<Infix<Comparator, Sum, opt<Key<"soft">, Expect<Sum, "a width">>>,
+                                     Suffix<In, Expr::Kind::Call, Set>>>> {};
 struct Negation : sor<Prefix<Word<"not">, Negation>, Comparison> {};
 struct Choice : Compound<Word<"if">, Expr::Kind::Call, Wanted, Expect<Key<"then">, "`then`">, Wanted,
                          Expect<Key<"else">, "`else`">, Wanted> {};

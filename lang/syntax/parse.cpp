@@ -174,6 +174,10 @@ template <> struct Action<g::Resume> {
 template <class Rule> struct Action<g::Name<Rule>> {
   static void apply(const auto& in, Builder& b) { b.open.back().expr.text = in.string(); }
 };
+template <> struct Action<g::Name<g::In>> {
+  // In parentheses, since a program may have a function that is called `in`.
+  static void apply0(Builder& b) { b.open.back().expr.text = "(in)"; }
+};
 template <> struct Action<g::UnitSuffix> {
   static void apply(const auto& in, Builder& b) { b.open.back().expr.unit = b.unit(in); }
 };

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <span>
 
 #include "lang/syntax/syntax.hpp"
 
@@ -17,7 +18,7 @@ constexpr char may_break = '\n';
 
 Binding binding(const Expr& expr) {
   if (expr.kind != Expr::Kind::Call) return Atom;
-  if (expr.is_comparison()) return Compare;
+  if (expr.is_comparison() || expr.text == "(in)") return Compare;
   if (expr.text == "-") return expr.args.size() == 1 ? Minus : Sum;
   for (const auto& [name, level] : {std::pair{"if", Choice},
                                     {"=", Weighted},
@@ -68,6 +69,10 @@ std::string show_call(const Expr& expr) {
     }
     case Not: return "not " + operand(args[0], Sum);
     case Compare:
+      if (expr.text == "(in)") {
+        return fmt::format("{} in ({})", operand(args[0], Sum),
+                           joined(std::span(args).subspan(1), std::string{',', may_break}, show));
+      }
       return fmt::format("{} {} {}{}", operand(args[0], Sum), expr.text, operand(args[1], Sum),
                          args.size() > 2 ? " soft " + operand(args[2], Sum) : "");
     case Sum:

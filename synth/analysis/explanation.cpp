@@ -215,7 +215,8 @@ std::optional<Measure> measure_of(const Model& policy, const Comparison& compari
   const Expr& expr = comparison.expr;
   const auto left = policy.graph.constant_value(comparison.left);
   const auto right = policy.graph.constant_value(comparison.right);
-  if (expr.text == "==" || expr.text == "!=" || (left && right)) return std::nullopt;
+  if (!(expr.text.starts_with('<') || expr.text.starts_with('>')) || (left && right))
+    return std::nullopt;
   const bool above = expr.text.starts_with('>');
   const double scale = comparison.unit.in(comparison.shown);
   if (right) return Measure{print(expr.args[0]), *right * scale, above, comparison.left, {}, scale};
