@@ -259,7 +259,7 @@ Block::Code Block::spell(NodeId id) {
     case Op::Atan: return libm("atan");
     case Op::Floor: return libm("floor");
     case Op::Round: return libm("round");
-    case Op::LogGamma: return libm("lgamma");
+    case Op::LogGamma: return call(helper("log_gamma", type));
     case Op::Sigmoid: return call(helper("sigmoid", type));
     case Op::IsMissing: return call("isnan");
     case Op::Add: return infix("+", Binding::Sum, Binding::Product);

@@ -12,9 +12,9 @@ namespace {
 // The names of parameters, and of library functions that a variable would hide.
 constexpr std::string_view taken_names =
     "s f v e rules kept total means weights out action rng drawn none fabs sqrt exp log log1p sin "
-    "cos tan atan atan2 floor round lgamma fabsf sqrtf expf logf log1pf sinf cosf tanf atanf "
+    "cos tan atan atan2 floor round fabsf sqrtf expf logf log1pf sinf cosf tanf atanf "
     "atan2f "
-    "floorf roundf lgammaf exp2 exp2f expm1 expm1f isnan islessgreater";
+    "floorf roundf exp2 exp2f expm1 expm1f isnan islessgreater";
 
 class Functions {
  public:

@@ -21,6 +21,19 @@ static inline ${real} ${self}(${real} a, ${real} b) {
       {"sigmoid", R"c(
 static inline ${real} ${self}(${real} z) { return isnan(z) ? 0 : 1 / (1 + exp${f}(-z)); }
 )c"},
+      {"log_gamma", R"c(
+/* By Stirling's series, since lgamma writes a global. */
+static inline ${real} ${self}(${real} x) {
+  const ${real} one = 1;
+  ${real} shift = 1;
+  if (x <= 0) return INFINITY;
+  for (; x < 10; x += 1) shift *= x;
+  const ${real} r = 1 / (x * x);
+  const ${real} tail = one / 1260 - r * (one / 1680 - r * (one / 1188 - r * 691 / 360360));
+  return (x - 0.5${f}) * (log${f}(x) - 1) + 0.41893853320467274${f} +
+         (one / 12 - r * (one / 360 - r * tail)) / x - log${f}(shift);
+}
+)c"},
       {"fill", R"c(
 static inline void ${self}(${real} *values, uint32_t n, ${real} x) {
   for (uint32_t i = 0; i < n; ++i) values[i] = x;

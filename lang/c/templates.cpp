@@ -38,14 +38,25 @@ const std::string_view opening = R"c(/* ${prefix}: a policy exported by pilot.
 #error "NaN marks a missing value here: compile this without -ffast-math and -ffinite-math-only"
 #endif
 
+/* Clang has no macro for -fno-honor-nans, but its optimizer then takes no number for a NaN. */
+#if defined(__clang__) && __clang_major__ >= 14
+void $needs_nan(void) __attribute__((error("NaN marks a missing value here: compile this without -fno-honor-nans")));
+__attribute__((used)) static void $check_nan(double x) {
+  if (__builtin_constant_p(__builtin_isnan(x))) $needs_nan();
+}
+#endif
+
 /* A fused multiply-add rounds differently, which can carry a value across a threshold. */
 #if defined(__clang__)
-#if defined(__FMA__) && __clang_major__ >= 12 /* this holds under -ffp-contract=fast too */
-#pragma float_control(except, on, push)
-#endif
-#pragma STDC FP_CONTRACT OFF
 #pragma clang diagnostic push
 #pragma clang diagnostic ignored "-Wunused-function"
+#pragma clang diagnostic ignored "-Wunknown-pragmas"
+#pragma clang diagnostic ignored "-Wignored-pragmas"
+#pragma float_control(push)
+#if defined(__FMA__) && __clang_major__ >= 12 /* this holds under -ffp-contract=fast too */
+#pragma float_control(except, on)
+#endif
+#pragma STDC FP_CONTRACT OFF
 #elif defined(__GNUC__)
 #pragma GCC push_options
 #pragma GCC optimize("fp-contract=off", "no-tree-vectorize")
@@ -300,11 +311,8 @@ $API $action $simulate($state *s, $frame *f, uint64_t *rng) {
 }
 
 #if defined(__clang__)
-#pragma clang diagnostic pop
-#if defined(__FMA__) && __clang_major__ >= 12
 #pragma float_control(pop)
-#endif
-#pragma STDC FP_CONTRACT DEFAULT
+#pragma clang diagnostic pop
 #elif defined(__GNUC__)
 #pragma GCC pop_options
 #endif
@@ -312,18 +320,23 @@ $API $action $simulate($state *s, $frame *f, uint64_t *rng) {
 #endif
 )c";
 
-const std::string_view library_opening = "#define $API extern\n";
+const std::string_view library_opening = R"c(#ifdef __cplusplus
+#define $API extern "C"
+#else
+#define $API extern
+#endif
+)c";
 
 const std::string_view library_functions = R"c(
-size_t $state_size(void) { return sizeof($state); }
+$API size_t $state_size(void) { return sizeof($state); }
 
 /* The names of the frame's fields, and of the actions, each in order and ended by a null. */
-const char *const *$column_names(void) {
+$API const char *const *$column_names(void) {
   static const char *const names[] = {${column_names}NULL};
   return names;
 }
 
-const char *const *$action_names(void) {
+$API const char *const *$action_names(void) {
   static const char *const names[] = {
 ${action_names}
       NULL};
@@ -332,8 +345,8 @@ ${action_names}
 
 /* $step on each row of the columns, of which a null one is all missing. For each frame it writes
    the action, the belief and the matrix of $transitions, wherever the pointer is not null. */
-void $run($state *s, const double *const *columns, size_t frames, int32_t *actions, double *p,
-    double *transitions) {
+$API void $run($state *s, const double *const *columns, size_t frames, int32_t *actions,
+    double *p, double *transitions) {
   $frame f = $empty_frame();
 !columns:  (void)columns;
   for (size_t t = 0; t < frames; ++t) {

@@ -8,6 +8,7 @@
 
 namespace pilot {
 
+double log_gamma(double x);
 double digamma(double x);
 
 // The share of the newest value in an Op::Ema.
@@ -34,11 +35,7 @@ auto with_arithmetic(Op op, Use use) {
     case Op::Atan: return use([](D a, D, D) { return std::atan(a); });
     case Op::Floor: return use([](D a, D, D) { return std::floor(a); });
     case Op::Round: return use([](D a, D, D) { return std::round(a); });
-    case Op::LogGamma:
-      return use([](D a, D, D) {
-        int sign = 0;  // std::lgamma would write a global
-        return lgamma_r(a, &sign);
-      });
+    case Op::LogGamma: return use([](D a, D, D) { return log_gamma(a); });
     case Op::Digamma: return use([](D a, D, D) { return digamma(a); });
     case Op::Sigmoid:
       return use([](D a, D, D) { return std::isnan(a) ? 0 : 1 / (1 + std::exp(-a)); });

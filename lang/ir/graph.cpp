@@ -13,6 +13,17 @@ size_t arity(Op op) {
   return (op >= Op::Add && op < Op::Select) || op == Op::AtHighest ? 2 : 1;
 }
 
+// By Stirling's series. The C library's lgamma writes a global, so a header cannot call it.
+double log_gamma(double x) {
+  if (x <= 0) return infinity;
+  double shift = 1;
+  for (; x < 10; x += 1) shift *= x;
+  const double r = 1 / (x * x);
+  const double tail = 1. / 1260 - r * (1. / 1680 - r * (1. / 1188 - r * 691 / 360360));
+  return (x - 0.5) * (std::log(x) - 1) + 0.41893853320467274 +
+         (1. / 12 - r * (1. / 360 - r * tail)) / x - std::log(shift);
+}
+
 double digamma(double x) {
   if (!(x > 0)) return missing_value;
   double shift = 0;

@@ -106,6 +106,16 @@ TEST_CASE("a missing or failing compiler is a clear error") {
   CHECK(contains(failing.err, "without -ffast-math"));
 }
 
+TEST_CASE("a C++ compiler in CC gives a library with C's names") {
+  const Scratch folder;
+  folder.write("p.pilot", "actions A, B\ninput x\nrule A -> B when x in (2, 5, -7)\n");
+  folder.write("d.csv", "x\n1\n2\n3\n");
+  const Outcome outcome = shell(folder, "CC=g++ pilot export p.pilot -o p.so --verify d.csv");
+  INFO(outcome.err);
+  CHECK(outcome.status == 0);
+  CHECK(contains(shell(folder, "nm -D p.so").out, " T p_step\n"));
+}
+
 TEST_CASE("probes reach a threshold through arithmetic and lags") {
   const Model model =
       compile_policy(parse("actions A, B\ninput x\nrule A -> B when 4 * lag(x, 2) > 3"));

@@ -399,6 +399,54 @@ TEST_CASE("fast math is refused") {
   }
 }
 
+TEST_CASE("Clang's -fno-honor-nans is refused") {
+  if (!installed("clang-19")) return;
+  const Scratch folder;
+  folder.write("car.h", header_of(car));
+  folder.write("main.c", "#include \"car.h\"\n");
+  for (const std::string language : {"c", "c++"}) {
+    CHECK(
+        contains(shell(folder, "clang-19 -w -O2 -fno-honor-nans -c -x " + language + " main.c").err,
+                 "NaN marks a missing value"));
+  }
+}
+
+TEST_CASE("the includer's own setting of contraction holds after the header") {
+  if (!installed("clang-19")) return;
+  const Scratch folder;
+  folder.write("car.h", header_of(car));
+  const auto fuses = [&](const std::string& above, const std::string& flags) {
+    folder.write("main.c", above + "\n#include \"car.h\"\n" +
+                               "double f(double a, double b, double c) { return a * b + c; }\n");
+    const Outcome outcome = shell(folder, "clang-19 -S -emit-llvm -o - main.c " + flags);
+    REQUIRE(outcome.status == 0);
+    return contains(outcome.out, "fmuladd");
+  };
+  CHECK(fuses("", ""));
+  CHECK_FALSE(fuses("#pragma STDC FP_CONTRACT OFF", ""));
+  CHECK_FALSE(fuses("", "-ffp-contract=off"));
+}
+
+TEST_CASE("a density leaves the C library's signgam alone, and is right") {
+  run_c({{"p", R"(actions A, B
+input w
+output n
+observe A: n ~ poisson(2)
+observe B: n ~ gamma(3, w / 2))"}},
+        R"(
+      p_state s; p_frame f = p_empty_frame();
+      for (f.n = f.w = 1; f.n < 30; f.w = f.n += 1) {
+        const double k = 36 / (f.n * f.n), rate = k / 3;
+        const double a = f.n * log(2) - 2 - lgamma(f.n + 1);
+        const double b = k * log(rate) - lgamma(k) + (k - 1) * log(f.n) - rate * f.n;
+        signgam = 7;
+        p_init(&s); p_step(&s, &f);
+        EXPECT(signgam == 7);
+        NEAR(log(s.p[p_A] / s.p[p_B]), a - b, 1e-12);
+      })",
+        "cc -std=gnu99");
+}
+
 TEST_CASE("single precision keeps a Unix time exact") {
   const std::string policy = R"(actions A, B, C
 start A
