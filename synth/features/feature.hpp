@@ -9,6 +9,7 @@
 #include "lang/ir/graph.hpp"
 #include "lang/ir/unit.hpp"
 #include "lang/syntax/syntax.hpp"
+#include "synth/features/category.hpp"
 #include "synth/features/statistics.hpp"
 
 namespace pilot {
@@ -56,6 +57,11 @@ struct Feature {
 
   double own_length = 0;  // the description length of its outermost choice
   double length = 0;      // and of spelling it out in full
+
+  // If it tests for some levels of a category. Its recipe then gives only its type.
+  const Category* category = nullptr;
+  LevelSet levels;
+  double set_length = 0;  // the part of its length that says which; 0 if the sketch names it
 
   // Most features are only ever screened, so these wait for FeaturePool::measure.
   mutable Summary scale;

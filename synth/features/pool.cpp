@@ -15,6 +15,9 @@ namespace {
 // A feature is as likely to be a name as a function of other features.
 constexpr double name_or_function = std::numbers::ln2;
 
+// Up to this many levels of a text are each a feature, to which functions apply.
+constexpr size_t named_levels = 12;
+
 double name_length(size_t names) {
   return name_or_function + std::log(std::max(static_cast<double>(names), 1.0));
 }
@@ -93,7 +96,9 @@ FeaturePool::FeaturePool(Lowering& lowering, const Table& table, std::vector<dou
     : lowering_(lowering),
       tuning_(tuning),
       values_(table, std::move(parameters), std::move(ages)),
-      probe_(values_, spread_over(table.frames(), tuning.screened_rows())) {
+      probe_(values_, spread_over(table.frames(), tuning.screened_rows())),
+      categories_(categories_of(lowering, table)) {
+  any_flag_ = add_recipe(condition_value(truth_of(lowering.constant(1))), false);
   add_given_features();
   const std::vector<std::string>& names = lowering.model.functions;
   // Whoever writes a function and lists it has a use for it in mind.
@@ -109,10 +114,17 @@ FeaturePool::FeaturePool(Lowering& lowering, const Table& table, std::vector<dou
 void FeaturePool::add_given_features() {
   const Table& table = values_.table();
   const auto add = [&](const Expr& expr) {
+    // Many levels would crowd the other features out, and are found as sets.
+    const auto [category, levels] = levels_in(expr);
+    if (category != nullptr && category->levels.size() > named_levels) return false;
     const auto value = try_lower(lowering_, expr, {});
     if (!value || (table.frames() > 0 && !is_loaded(lowering_.model.graph, *value, table)))
       return false;
-    const Feature* feature = add_given(*value, expr);
+    Feature* feature = add_given(*value, expr);
+    if (category != nullptr) {
+      std::tie(feature->category, feature->levels) = std::pair(category, levels);
+      sets_[{category, levels}] = feature;
+    }
     if (feature->scale.spread > 0 && std::ranges::count(given_, feature) == 0)
       given_.push_back(feature);
     return table.frames() > 0 &&
@@ -124,6 +136,29 @@ void FeaturePool::add_given_features() {
   }
   for (Feature& feature : features_)
     feature.length = feature.own_length = name_length(given_.size());
+}
+
+std::pair<const Category*, LevelSet> FeaturePool::levels_in(const Expr& test) const {
+  for (const Category& category : categories_) {
+    if (const auto levels = category.set_of(test)) return {&category, *levels};
+  }
+  return {};
+}
+
+const Feature* FeaturePool::among(const Category& category, const LevelSet& levels) {
+  const std::lock_guard lock(mutex_);
+  const Feature*& known = sets_[{&category, levels}];
+  if (known != nullptr) return known;
+  Feature& feature = features_.emplace_back(nullptr, Features(), any_flag_, category.test(levels));
+  feature.hash = hash_of(print(feature.given));
+  feature.declared_at = declared_at(lowering_.model.program, category.column);
+  feature.category = &category;
+  feature.levels = levels;
+  feature.set_length = category.length(levels.size());
+  feature.length = feature.own_length =
+      name_length(given_.size() + categories_.size()) + feature.set_length;
+  std::call_once(feature.measured, [&] { feature.scale = {.spread = 1, .high = 1}; });
+  return known = &feature;
 }
 
 const Function* FeaturePool::function(std::string_view name) const {
@@ -259,8 +294,8 @@ const Summary& FeaturePool::measure(const Feature& feature) {
   return feature.scale;
 }
 
-const Feature* FeaturePool::add_given(const Value& value, const Expr& expr) {
-  const Feature*& known = given_index_[root_of(value)];
+Feature* FeaturePool::add_given(const Value& value, const Expr& expr) {
+  Feature*& known = given_index_[root_of(value)];
   if (known != nullptr && (!known->given.text.empty() || expr.text.empty())) return known;
   Feature& feature = features_.emplace_back();
   feature.recipe = add_recipe(value, false);
@@ -274,6 +309,8 @@ const Feature* FeaturePool::add_given(const Value& value, const Expr& expr) {
 }
 
 const Feature* FeaturePool::adopt(const Expr& expr) {
+  if (const auto [category, levels] = levels_in(expr); category != nullptr)
+    return among(*category, levels);
   const Value value = lowering_.lower(expr, {});
   for (const Function& function : functions_) {
     if (given_index_.contains(root_of(value)) || !expr.is_call(function.name)) continue;

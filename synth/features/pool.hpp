@@ -25,12 +25,15 @@ class FeaturePool {
   FeatureValues& values() { return values_; }
   // The sketch's features that ever change, and a test for each that is sometimes missing.
   const Features& given() const { return given_; }
+  const std::vector<Category>& categories() const { return categories_; }
   const std::deque<Function>& functions() const { return functions_; }
   // One that takes no window; null unless the sketch allows it.
   const Function* function(std::string_view name) const;
 
   // Null if the units forbid it, it repeats itself, or it is too large.
   const Feature* apply(const Function& function, Features arguments);
+  // The test for these levels of one of the categories.
+  const Feature* among(const Category& category, const LevelSet& levels);
   // Any expression in the program's scope, taken apart as far as the sketch's functions allow.
   const Feature* adopt(const Expr& expr);
   // A condition that is already lowered. It has no text.
@@ -43,13 +46,14 @@ class FeaturePool {
   using Signature = std::pair<const Function*, std::vector<const FeatureType*>>;
 
   void add_given_features();
+  std::pair<const Category*, LevelSet> levels_in(const Expr& test) const;
   void add_function(const std::string& name, double length);
   double share_allowed(const Function& function);
   const FeatureType* type_of(const Unit& unit, bool flag);
   Unit usual_unit(const Unit& unit) const;
   const Recipe* add_recipe(const Value& value, bool applied);
   const Recipe* recipe_for(const Signature& signature);
-  const Feature* add_given(const Value& value, const Expr& expr);
+  Feature* add_given(const Value& value, const Expr& expr);
   const Feature* make(const Function& function, Features arguments);
   const Feature* chain(const Function& function, const Features& arguments);
   bool is_mostly_below(const Feature& a, const Feature& b);
@@ -60,6 +64,8 @@ class FeaturePool {
   FeatureValues values_;
   Sample probe_;
   Features given_;
+  std::vector<Category> categories_;
+  const Recipe* any_flag_ = nullptr;
   std::deque<Function> functions_;
 
   std::mutex mutex_;
@@ -68,7 +74,8 @@ class FeaturePool {
   std::map<Signature, const Recipe*> recipe_index_;
   std::deque<Feature> features_;
   std::unordered_multimap<uint64_t, const Feature*> index_;
-  std::map<NodeId, const Feature*> given_index_;
+  std::map<NodeId, Feature*> given_index_;
+  std::map<std::pair<const Category*, LevelSet>, const Feature*> sets_;
 };
 
 }  // namespace pilot

@@ -1,10 +1,24 @@
 #include "synth/features/values.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "runtime/eval/evaluate.hpp"
 
 namespace pilot {
+namespace {
+
+// The log-odds of a test for some levels, on each of these frames.
+Series membership(const Feature& feature, std::span<const uint32_t> frames) {
+  Series by_level(feature.category->levels.size() + 1, -infinity);
+  for (const uint32_t level : feature.levels) by_level[level] = infinity;
+  Series values;
+  values.reserve(frames.size());
+  for (const size_t t : frames) values.push_back(by_level[feature.category->by_frame[t]]);
+  return values;
+}
+
+}  // namespace
 
 void FeatureValues::update(std::vector<double> parameters, MedianAges ages) {
   ages_ = std::move(ages);
@@ -27,6 +41,11 @@ std::shared_ptr<const Series> FeatureValues::whole(const Feature& feature) {
   if (feature.function == nullptr && root.op == Op::Column)
     return {std::shared_ptr<void>(), &table_.columns[root.index()]};
   return columns_.get(&feature, [&] {
+    if (feature.category != nullptr) {
+      std::vector<uint32_t> frames(table_.frames());
+      std::iota(frames.begin(), frames.end(), 0);
+      return membership(feature, frames);
+    }
     return with_arguments(feature, [&](const Formula& formula, const View& view) {
       return std::move(evaluate(formula.graph, formula.roots, view, parameters_)[0]);
     });
@@ -55,7 +74,7 @@ Series FeatureValues::some(const Feature& feature, std::span<const uint32_t> fra
 
 std::shared_ptr<const Series> Sample::values(const Feature& feature) {
   return columns_.get(&feature, [&] {
-    if (feature.recipe->pointwise) return compute(feature);
+    if (feature.recipe->pointwise || feature.category != nullptr) return compute(feature);
     const auto whole = source_.whole(feature);
     Series some(frames_.size());
     for (size_t i = 0; i < some.size(); ++i) some[i] = (*whole)[frames_[i]];
@@ -64,6 +83,7 @@ std::shared_ptr<const Series> Sample::values(const Feature& feature) {
 }
 
 Series Sample::compute(const Feature& feature) {
+  if (feature.category != nullptr) return membership(feature, frames_);
   const Recipe& recipe = *feature.recipe;
   if (!recipe.pointwise) return source_.some(feature, frames_);
   const Episode all{.end = frames_.size()};

@@ -128,8 +128,14 @@ class Code {
   }
 
   double feature(const Feature* feature) {
-    const double nats = -std::log(probability(feature));
+    double nats = -std::log(probability(feature));
     const bool reads_more = has_new_column(feature);
+    // Each level is a word to read. Modes count a run many times over, and a set could learn the
+    // runs by heart, so its length counts as often.
+    if (reads_more && feature->set_length > 0) {
+      nats += per_word_ * static_cast<double>(feature->levels.size() - 1) +
+              (modes_ ? tuning_.evidence - 1 : 0) * feature->set_length;
+    }
     const size_t before = uses_.size();
     remember(feature);
     return nats + per_word_ * static_cast<double>(uses_.size() - before) +

@@ -135,6 +135,7 @@ class Beam {
       for (const Hit& hit : best_of(screen.hits(*shelf), shelf != &panel_.sketches()))
         hits.push_back(hit);
     }
+    for (const Hit& hit : best_of(screen.sets(context_.pool, panel_))) hits.push_back(hit);
     return hits;
   }
 
@@ -237,7 +238,8 @@ class Beam {
     for (const Hit& hit : best_anywhere(screen)) {
       for (const Token& test : tests(hit)) {
         consider({test}, blank, {AddPredicate});
-        if (hit.inside < 0.5) {
+        // A flag has no width that could stand in for a chance.
+        if (hit.inside < (test.kind == Kind::Flag ? 0.99 : 0.5)) {
           consider(add_predicate({test}, 0, Kind::And, chance(hit.inside)), blank,
                    {AddPredicate, AddPredicate});
         }
@@ -279,6 +281,10 @@ class Beam {
     };
     if (context_.settings.mutations[ApplyFunction])
       try_shelf(*panel_.mutants(token.feature), {ApplyFunction});
+    if (token.feature->category != nullptr) {
+      try_at(parent, condition, place, best_of(screen.sets(context_.pool, panel_, token.feature)),
+             {ApplyFunction});
+    }
     try_shelf(panel_.shelve(with_function_removed(context_.pool, token.feature)), {RemoveFunction});
     if (condition.size() > 1) {
       try_at(parent, condition, place, best_anywhere(screen), {RemovePredicate, AddPredicate});

@@ -32,13 +32,7 @@ using Reals = Pack::Lanes;
 using Ints = int __attribute__((vector_size(sizeof(Reals))));
 using Counts = uint32_t __attribute__((vector_size(sizeof(Reals))));
 
-// The log-likelihood of these weights at their own rate.
-double fit_of(double fired, double passed) {
-  if (fired < 1e-6 || passed < 1e-6) return 0;
-  return -fired * std::log1p(passed / fired) - passed * std::log1p(fired / passed);
-}
-
-// fit_of() both sides of a split, given the weights on one side and their totals.
+// Firing::fit() of both sides of a split, given the weights on one side and their totals.
 KernelSource judging() {
   KernelSource source;
   const auto leaf = [&](Op op, size_t i) { return Term{&source.graph, source.graph.leaf(op, i)}; };
@@ -144,7 +138,10 @@ FOR_EACH_WIDTH void add_moments(const Pack* block, const Screen::Rows& rows, Mom
 
 Screen::Screen(Scorer& scorer, const Problem& problem, Weights weights, bool of_rate,
                Random& random)
-    : scorer_(scorer), of_rate_(of_rate), judge_(scorer.kernels().get("judge", judging)) {
+    : scorer_(scorer),
+      problem_(problem),
+      of_rate_(of_rate),
+      judge_(scorer.kernels().get("judge", judging)) {
   const size_t count = problem.rows().size();
   // A factor is judged by the firings against those that the rate expects. Among many more trials
   // than firings, the same binomial split is Poisson's.
@@ -170,11 +167,12 @@ Screen::Screen(Scorer& scorer, const Problem& problem, Weights weights, bool of_
     rows_.variances.push_back(no / trials * (1 - weights.p[i]));
     reached[0].push_back(all_fired_ += yes);
     reached[1].push_back(all_passed_ += no);
-    ceiling_ += fit_of(yes, no);
+    ceiling_ += Firing{yes, no}.fit();
   }
-  unsplit_ = static_cast<float>(fit_of(all_fired_, all_passed_));
+  unsplit_ = static_cast<float>(Firing{all_fired_, all_passed_}.fit());
   ceiling_ -= unsplit_;
   scorer.work += 30 * count;
+  weights_ = std::move(weights);
   if (unsplit_ == 0) {
     rows_ = {};
     return;
@@ -261,6 +259,33 @@ std::vector<Hit> Screen::hits(const Shelf& shelf) const {
       screen_block(i);
   });
   scorer_.work += hits.size() * (rows_.places.size() / 8 + 30) * (of_rate_ ? 3 : 2);
+  return hits;
+}
+
+std::vector<Hit> Screen::sets(FeaturePool& pool, const Panel& panel, const Feature* from) const {
+  const Tuning& tuning = scorer_.tuning();
+  const double price = scorer_.reading().modes ? tuning.evidence : 1;
+  std::vector<Hit> hits;
+  for (const Category& category : pool.categories()) {
+    if (rows_.places.empty() || (from != nullptr && from->category != &category)) continue;
+    std::vector<Firing> by_level(category.levels.size() + 1);
+    for (size_t i = 0; i < problem_.rows().size(); ++i) {
+      Firing& own = by_level[category.by_frame[panel.frames()[problem_.rows()[i]]]];
+      own = {own.fired + weights_.fired[i], own.passed + weights_.passed[i]};
+    }
+    scorer_.work += 3 * problem_.rows().size() + 200 * by_level.size();
+    const auto [set, inside, outside, gain] =
+        best_partition(category, by_level, from != nullptr ? from->levels : LevelSet(), price);
+    if (set.empty() || gain < tuning.optimism * price * category.length(set.size())) continue;
+    const bool above = inside.rate() > outside.rate();
+    const double times = (inside.fired + 0.5) / (inside.passed + 0.5 * trials) /
+                         ((outside.fired + 0.5) / (outside.passed + 0.5 * trials));
+    hits.push_back({.feature = pool.among(category, set),
+                    .gain = static_cast<float>(gain),
+                    .above = above,
+                    .inside = static_cast<float>((above ? inside : outside).rate()),
+                    .slope = of_rate_ ? std::log(times) / (2 * Shelf::largest) : 0});
+  }
   return hits;
 }
 

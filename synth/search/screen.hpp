@@ -34,6 +34,8 @@ class Screen {
 
   // For each feature of the shelf, its best split or, if that makes a better factor, its trend.
   std::vector<Hit> hits(const Shelf& shelf) const;
+  // The best sets of levels of the pool's categories, or the best change to the set of `from`.
+  std::vector<Hit> sets(FeaturePool& pool, const Panel& panel, const Feature* from = nullptr) const;
 
   static constexpr size_t cuts = 12;
 
@@ -50,6 +52,8 @@ class Screen {
   Hit split(const Splits& found, size_t lane) const;
 
   Scorer& scorer_;
+  const Problem& problem_;
+  Weights weights_;
   bool of_rate_;
   Kernel judge_;
   Rows rows_;

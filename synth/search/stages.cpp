@@ -61,8 +61,11 @@ class Run {
   void describe_features(Synthesis& result) {
     std::vector<std::string> constant;
     for (const Expr& feature : std::vector(learner_->sketch().features)) {
-      result.features.push_back(print(feature));
-      if (learner_->pool().adopt(feature)->scale.spread == 0) constant.push_back(print(feature));
+      const Feature& own = *learner_->pool().adopt(feature);
+      const std::string name = print(own.set_length > 0 ? own.category->column : feature);
+      if (result.features.empty() || result.features.back() != name)
+        result.features.push_back(name);
+      if (own.scale.spread == 0) constant.push_back(print(feature));
     }
     if (constant.empty()) return;
     result.notes.push_back(fmt::format("the search left out what never changes in the data: {}",
