@@ -6,7 +6,7 @@
 #include <cmath>
 #include <set>
 
-#include "runtime/data/csv/clock.hpp"
+#include "runtime/data/arrange.hpp"
 
 namespace pilot {
 namespace {
@@ -116,7 +116,9 @@ Table load(const Model& model, const std::vector<Recording>& recordings,
   for (size_t r = 0; r < recordings.size() && options.labels; ++r) {
     if (!recordings[r].labels.empty()) add_labels(model, recordings[r], table.episodes[r], table);
   }
-  csv::check_pace(model, table, options.warn);
+  Steps steps;
+  if (const auto step = median_step(model, table)) steps.add(*step);
+  table.pace = find_pace(model, steps, std::array{OwnSteps{.steps = &steps}}, options.warn);
   return table;
 }
 

@@ -3,7 +3,7 @@
 namespace pilot::jobs {
 
 Table table_for(const Model& model, const Recordings& data, const LoadOptions& options) {
-  return load(model, std::get<std::vector<std::string>>(data), options);
+  return load(model, data, options);
 }
 
 Loaded load_for(Model model, const Recordings& data, const LoadOptions& options) {

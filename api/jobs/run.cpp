@@ -11,8 +11,12 @@ Mode mode_named(const std::string& name) {
 }
 
 Run run(const Model& policy, const Recordings& data, const RunOptions& options, const Warn& warn) {
-  auto [model, table] = load_for(
-      policy, data, {.labels = false, .outputs_optional = true, .groups = false, .warn = warn});
+  auto [model, table] = load_for(policy, data,
+                                 {.labels = false,
+                                  .outputs_optional = true,
+                                  .groups = false,
+                                  .warn = warn,
+                                  .spare_columns = false});
   Decided decided = decide(model, table, options.mode);
   return {std::move(model), std::move(table), std::move(decided)};
 }

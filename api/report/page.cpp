@@ -108,7 +108,7 @@ class Page {
     for (const Episode& episode : table_.episodes) files.insert(episode.file);
     const std::string first = std::filesystem::path(table_.episodes[0].file).filename();
     return html(R"(<p class="note">On {} in {}, from {}{}.</p>)",
-                counted(double(table_.frames()), "frame"),
+                counted(double(table_.rows()), "frame"),
                 counted(double(table_.episodes.size()), "episode"), first,
                 files.size() > 1 ? " and " + counted(double(files.size() - 1), "more file") : "");
   }

@@ -16,7 +16,7 @@ Json to_json(const Checked& checked) {
               {"notes", model.notes}};
   if (checked.base_sketches) object["base_sketches"] = *checked.base_sketches;
   if (checked.table) {
-    object["frames"] = checked.table->frames();
+    object["frames"] = checked.table->rows();
     object["episodes"] = checked.table->episodes.size();
   }
   return object;
@@ -40,7 +40,7 @@ std::string to_text(const Checked& checked) {
   }
   text += "\n";
   if (checked.table) {
-    text += fmt::format("The data fits: {} frames in {} episodes\n", checked.table->frames(),
+    text += fmt::format("The data fits: {} frames in {} episodes\n", checked.table->rows(),
                         checked.table->episodes.size());
   }
   return text;

@@ -52,7 +52,7 @@ Json estimates_json(const std::vector<Estimate>& estimates) {
 }
 
 Json as_json(const Model& policy, const Table& table, const Explanation& seen) {
-  Json object{{"frames", table.frames()}, {"episodes", table.episodes.size()}};
+  Json object{{"frames", table.rows()}, {"episodes", table.episodes.size()}};
   if (seen.log_likelihood) object["total_log_likelihood"] = *seen.log_likelihood;
   object["rules"] = Json::array();
   for (const RuleUse& use : seen.rules) {

@@ -75,20 +75,33 @@ std::vector<std::string> rule_names(const Model& model) {
   return names;
 }
 
+std::string decisions_header(const Model& model) {
+  std::string csv = "episode,frame,action,";
+  for (const Action& action : model.actions) csv += "p_" + action.name + ",";
+  return csv + "rule\n";
+}
+
 std::string decisions_csv(const Model& model, const Table& table, const Decided& decided) {
+  return decision_rows(decisions_header(model), model, table, decided, {});
+}
+
+std::string decision_rows(std::string csv, const Model& model, const Table& table,
+                          const Decided& decided, std::span<const size_t> first_frames) {
   const std::vector<std::string> rules = rule_names(model);
-  std::vector<std::string> pieces(table.frames() / frames_per_piece + 1);
+  std::vector<std::string> names;
+  for (const Episode& episode : table.episodes) names.push_back(csv_cell(episode.name));
+  const size_t rows = table.rows();
+  std::vector<std::string> pieces(rows / frames_per_piece + 1);
   parallel_for(pieces.size(), [&](size_t piece) {
     fmt::memory_buffer text;
-    const Episode* episode = nullptr;
-    std::string name;
-    for (size_t t = piece * frames_per_piece;
-         t < std::min((piece + 1) * frames_per_piece, table.frames()); ++t) {
-      if (episode == nullptr || t == episode->end) {
-        episode = &table.episode_of(t);
-        name = csv_cell(episode->name);
-      }
-      fmt::format_to(fmt::appender(text), FMT_COMPILE("{},{},{},"), name, t - episode->begin,
+    const Episode* episode = table.episodes.data();
+    for (size_t row = piece * frames_per_piece;
+         row < std::min((piece + 1) * frames_per_piece, rows); ++row) {
+      const size_t t = table.frame_of_row(row);
+      if (t < episode->begin || t >= episode->end) episode = &table.episode_of(t);
+      const auto e = static_cast<size_t>(episode - table.episodes.data());
+      fmt::format_to(fmt::appender(text), FMT_COMPILE("{},{},{},"), names[e],
+                     t - episode->begin + (first_frames.empty() ? 0 : first_frames[e]),
                      model.actions[decided.actions[t]].name);
       for (const double p : decided.beliefs.at(t))
         fmt::format_to(fmt::appender(text), FMT_COMPILE("{},"), p);
@@ -98,9 +111,6 @@ std::string decisions_csv(const Model& model, const Table& table, const Decided&
     pieces[piece] = fmt::to_string(text);
   });
 
-  std::string csv = "episode,frame,action,";
-  for (const Action& action : model.actions) csv += "p_" + action.name + ",";
-  csv += "rule\n";
   size_t size = csv.size();
   for (const std::string& piece : pieces) size += piece.size();
   csv.reserve(size);

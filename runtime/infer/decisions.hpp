@@ -26,6 +26,12 @@ Decided decide(const Model& model, const Table& table, Mode mode);
 std::vector<std::string> rule_names(const Model& model);
 
 // episode,frame,action,p_<ACTION>…,rule
+std::string decisions_header(const Model& model);
+// Adds a line for each row of the data, in its order. By episode, `first_frames` numbers the first
+// frame; if it is empty they are 0.
+std::string decision_rows(std::string csv, const Model& model, const Table& table,
+                          const Decided& decided, std::span<const size_t> first_frames);
+// The header and the rows.
 std::string decisions_csv(const Model& model, const Table& table, const Decided& decided);
 
 }  // namespace pilot

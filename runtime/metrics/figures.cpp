@@ -11,14 +11,14 @@ namespace {
 double mean_over_frames(const Table& table, std::string_view name, Figures& figures, auto term) {
   double sum = 0;
   for (size_t t = 0; t < table.frames(); ++t) {
-    sum += term(t);
+    if (table.is_row(t)) sum += term(t);
     if (std::isfinite(sum)) continue;
     figures.warnings.push_back(fmt::format(
         "{} is not finite: at {} the outputs are impossible under an action that the rules take",
         name, table.place(t)));
     break;
   }
-  return sum / static_cast<double>(table.frames());
+  return sum / static_cast<double>(table.rows());
 }
 
 void add_agreement(const Model& model, Figures& figures) {
@@ -100,7 +100,7 @@ std::vector<std::pair<std::string, double>> Figures::means() const {
 }
 
 Figures figures(const Model& model, const Table& table, const Replay& replay) {
-  Figures result{.frames = table.frames(), .one_step_ahead = model.reads_past_outputs()};
+  Figures result{.frames = table.rows(), .one_step_ahead = model.reads_past_outputs()};
   const Beliefs policy = infer(model, table, replay, Mode::Policy);
   std::optional<Beliefs> weighed;
   if (!replay.evidence.empty()) {

@@ -58,7 +58,7 @@ Fit fit_of(const Model& policy, const Table& table, const Replay& replay) {
   Fit fit{figures(policy, table, replay)};
   const bool outputs_only = fit.figures.labelled_frames == 0 && fit.figures.log_likelihood;
   fit.log_likelihood = outputs_only
-                           ? *fit.figures.log_likelihood * static_cast<double>(table.frames())
+                           ? *fit.figures.log_likelihood * static_cast<double>(table.rows())
                            : joint_log_likelihood(policy, table, replay);
   return fit;
 }

@@ -74,7 +74,8 @@ Learner::Learner(const Program& sketch, const Table& table, const Settings& sett
   const double unseen = settings.tuning.unseen_switches / (frames * std::max(actions - 1, 1.0));
   style_.unseen = round_within(std::pow(10, std::floor(std::log10(unseen))), unseen / 100);
   if (const auto step = median_step(model, table); step > 0) {
-    every_ = model.every.value_or(round_within(*step, 0.002 * *step));
+    every_ =
+        model.every.value_or(table.pace ? table.pace->every : round_within(*step, 0.002 * *step));
     if (is_even(model, table, *every_))
       style_.step = *every_ * model.columns[*model.clock].unit.in(*Unit::try_parse("s"));
   }
@@ -317,7 +318,7 @@ std::vector<std::string> Learner::finish() {
 
 std::string Learner::text(Candidate of, bool open) const {
   if (!rounded_) round_numbers(of, style_);
-  Answers answers{.every = every_};
+  Answers answers{.every = every_, .gap = table_.pace ? table_.pace->gap : std::nullopt};
   std::vector<double> numbers = values_;
   // Short weights are left alone while they add up nearly enough.
   double total = 0;

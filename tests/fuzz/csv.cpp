@@ -46,8 +46,18 @@ void check_table(const Model& model, const Table& table) {
     frames = episode.end;
   }
   require(frames > 0 && table.lines.size() == frames, "a line for each frame");
-  require(std::ranges::adjacent_find(table.lines, std::greater_equal()) == table.lines.end(),
-          "lines rise");
+  for (size_t row = 0; row < table.rows(); ++row) {
+    const size_t frame = table.frame_of_row(row);
+    require(frame < frames && table.is_row(frame), "each row has a frame");
+    require(row == 0 || table.lines[table.frame_of_row(row - 1)] < table.lines[frame],
+            "lines rise");
+  }
+  for (const Episode& episode : table.episodes) {
+    for (size_t t = episode.begin + 1; t < episode.end && model.clock; ++t) {
+      const Series& clock = table.columns[*model.clock];
+      require(!(clock[t] < clock[t - 1]), "time runs forwards");
+    }
+  }
   require(table.labels.empty() || table.labels.size() == frames, "a label for each frame");
   for (const int8_t label : table.labels) {
     require(label >= unlabelled && label < std::ssize(model.actions), "labels are actions");

@@ -15,8 +15,9 @@ Loaded column_of(const std::string& program, const std::vector<std::string>& cel
 Loaded numbers(const std::vector<std::string>& cells) { return column_of("input x", cells); }
 
 TEST_CASE("words for missing and for truth") {
-  const Series missing = numbers({"", "NA", "nan", "NULL", "n/a", "#N/A", "None", "-nan"})["x"];
-  CHECK(same(missing, Series(8, none)));
+  const Series missing =
+      numbers({"", "NA", "nan", "NULL", "n/a", "#N/A", "None", "-nan", "."})["x"];
+  CHECK(same(missing, Series(9, none)));
   CHECK(numbers({"true", "FALSE", "-inf", "1e999"})["x"] == Series{1, 0, -HUGE_VAL, HUGE_VAL});
   CHECK(same(column_of("input x missing \"?\", \"lost\", \"00\"", {"?", "Lost", "00", "0"})["x"],
              {none, none, none, 0}));
@@ -29,7 +30,7 @@ TEST_CASE("numbers are read to the nearest double") {
 
 TEST_CASE("text in a number column is an error") {
   const std::string cell = GENERATE(as<std::string>(), "12abc", "1 2", "--1", "+-1", "1e", "0x10",
-                                    "5%", "(3)", "3-", "#DIV/0!", "-", ".", "1,", "\uFF11");
+                                    "5%", "(3)", "3-", "#DIV/0!", "-", "..", "1,", "\uFF11");
   check_error(numbers({"1", cell}), "d.csv:3:2", "`" + cell + "` in column `x` is not a number");
 }
 
@@ -87,23 +88,22 @@ TEST_CASE("labels by code") {
 
 TEST_CASE("a change in the episode column starts an episode") {
   const Loaded loaded =
-      column_of("episode \"x\"", {"1", "1.0", "b", "1", "90071992547409921", "90071992547409922"});
+      column_of("episode \"x\"", {"1", "1.0", "b", "90071992547409921", "90071992547409922"});
   std::vector<std::string> names;
   names.reserve(loaded.table.episodes.size());
   for (const Episode& episode : loaded.table.episodes) names.push_back(episode.name);
-  CHECK(names ==
-        std::vector<std::string>{"1", "b", "1 (2)", "90071992547409921", "90071992547409922"});
+  CHECK(names == std::vector<std::string>{"1", "b", "90071992547409921", "90071992547409922"});
   CHECK(loaded.table.episodes[0].frames() == 2);
   check_error(column_of("episode \"x\"", {"1", ""}), "d.csv:3:2", "fill it in");
 }
 
 TEST_CASE("dates become the clock's unit") {
-  CHECK(column_of("time \"x\" [s]",
+  CHECK(column_of("time \"x\" [s]\ngaps over 1e12",
                   {"1970-01-02", "2024-02-29T12:00", "2024-02-29 12:00:00.25"})["time"] ==
         Series{86400, 1709208000, 1709208000.25});
-  CHECK(column_of("time \"x\" [ms]", {"1970-01-01T01:00:00.125+01:00", "1970-01-01T00:00:01Z",
-                                      "1970-01-01T00:00:00-0030"})["time"] ==
-        Series{125, 1000, 1800000});
+  CHECK(column_of("time \"x\" [ms]\ngaps over 1e12",
+                  {"1970-01-01T01:00:00.125+01:00", "1970-01-01T00:00:01Z",
+                   "1970-01-01T00:00:00-0030"})["time"] == Series{125, 1000, 1800000});
   CHECK(column_of("time \"x\" [s]", {"9:00:01,5"})["time"] == Series{32401.5});
   for (const char* cell : {"2023-02-29", "01/02/2024", "12:30", "2024-01-01T25:00"}) {
     check_error(column_of("time \"x\" [s]", {cell}), "d.csv:2:2", "a date like");
@@ -117,8 +117,8 @@ TEST_CASE("dates become the clock's unit") {
 TEST_CASE("time runs forwards within an episode") {
   check_error(column_of("time \"x\" [s]", {"1", "2", "NA", "1.5"}), "d.csv:5:2", "backwards");
   const Loaded loaded =
-      load_text("time \"t\" [s]\nepisode \"e\"", "e,t\na,5\na,5\na,6\nb,0\nb,4\n");
-  CHECK(loaded["time"] == Series{5, 5, 6, 0, 4});
+      load_text("time \"t\" [s]\nepisode \"e\"", "e,t\na,4\na,5\na,6\nb,0\nb,1\n");
+  CHECK(loaded["time"] == Series{4, 5, 6, 0, 1});
   CHECK(median_step(loaded.model, loaded.table) == 1);
 }
 

@@ -35,6 +35,8 @@ inline Loaded load_files(const std::string& program, const Files& files, LoadOpt
   for (const auto& [name, text] : files) paths.push_back(folder.write(name, text));
   Loaded loaded{
       compile(parse(program.starts_with("actions") ? program : "actions A, B\n" + program))};
+  // With no rule, the program stands for one that needs all its inputs.
+  for (Column& column : loaded.model.columns) column.spare &= !loaded.model.rules.empty();
   options.warn = [&](const std::string& warning) { loaded.warnings.push_back(warning); };
   try {
     loaded.table = load(loaded.model, paths, options);

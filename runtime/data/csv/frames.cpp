@@ -5,8 +5,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
-#include <map>
 
 #include "runtime/data/csv/short_number.hpp"
 #include "runtime/data/csv/text.hpp"
@@ -14,8 +12,6 @@
 
 namespace pilot::csv {
 namespace {
-
-constexpr double no_value = std::numeric_limits<double>::quiet_NaN();
 
 template <class Range, class Value>
 bool has(const Range& range, const Value& value) {
@@ -47,21 +43,22 @@ class Meanings {
   }
 
  private:
-  std::map<std::string, Value, std::less<>> known_;
+  struct Hash : std::hash<std::string_view> {
+    using is_transparent = void;
+  };
+
+  std::unordered_map<std::string, Value, Hash, std::equal_to<>> known_;
   const std::pair<const std::string, Value>* last_ = nullptr;
 };
 
+template <class Rows>
 class FrameReader {
  public:
   FrameReader(const Model& model, const Plan& plan, Rows& rows)
       : model_(model), plan_(plan), rows_(rows) {
     for (const Plan::Slot& slot : plan.slots) {
-      const Column& column = model.columns[slot.column];
-      const bool coded = std::ranges::any_of(column.missing_texts, [](const std::string& code) {
-        double number = 0;
-        return read_number(code, number);
-      });
-      readers_.push_back({slot, column.texts.empty() && !coded && slot.column != model.clock});
+      readers_.push_back(
+          {slot, takes_numbers(model.columns[slot.column]) && slot.column != model.clock});
     }
     const Unit second = *Unit::try_parse("s");
     if (model.clock && model.columns[*model.clock].unit.same_dimension(second)) {
@@ -80,15 +77,18 @@ class FrameReader {
         const std::string_view cell = rows_.cell(*plan_.label);
         frames_.labels.push_back(labels_.of(cell, [&] { return label(cell); }));
       }
-      if (plan_.episode)
-        note_name(*plan_.episode, frames_.episodes,
-                  "could go on with the episode above or start one");
-      if (plan_.group) note_name(*plan_.group, frames_.groups, "names no group");
+      if (!rows_.is_empty()) {
+        note_names(plan_.episode, frames_.episodes,
+                   "could go on with the episode above or start one");
+        if (plan_.group) note_names({&*plan_.group, 1}, frames_.groups, "names no group");
+      } else if (!plan_.only_measurements) {
+        frames_.empty.push_back(frames_.lines.size());
+      }
       frames_.lines.push_back(static_cast<uint32_t>(rows_.line()));
     }
     frames_.values.resize(used);
-    for (const Reader& reader : readers_) frames_.marks.push_back(reader.marks);
-    frames_.first_gap = rows_.first_gap();
+    for (const Reader& reader : readers_)
+      frames_.marks.push_back(model_.columns[reader.column].spare ? Marks() : reader.marks);
     return std::move(frames_);
   }
 
@@ -97,6 +97,8 @@ class FrameReader {
     bool plain = false;  // whatever reads as a number is that number
     Marks marks;
     Meanings<double> texts;
+    size_t strangers = 0;
+    bool misspelt = false;
   };
 
   [[gnu::flatten]] void read_values(double* values) {
@@ -118,11 +120,11 @@ class FrameReader {
     const size_t field = reader.field;
     const Column& column = model_.columns[index];
     if (!column.texts.empty()) return reader.texts.of(cell, [&] { return text(reader, cell); });
-    if (has(column.missing_texts, cell)) return no_value;
+    if (has(column.missing_texts, cell)) return missing_value;
     if (index == model_.clock) return time(reader, cell);
     double number = 0;
     if (read(reader, cell, number)) return number;
-    if (find_by(caseless, column.missing_texts, cell)) return no_value;
+    if (column.spare || find_by(caseless, column.missing_texts, cell)) return missing_value;
     throw no_number(field, why_no_number(cell));
   }
 
@@ -144,40 +146,41 @@ class FrameReader {
   }
 
   double text(Reader& reader, std::string_view cell) {
-    const size_t index = reader.column;
-    const size_t field = reader.field;
-    const Column& column = model_.columns[index];
-    if (find_by(composed, column.missing_texts, cell)) return no_value;
-    if (const auto same = find_by(composed, column.texts, cell)) return static_cast<double>(*same);
-    if (is_missing(cell) || is_coded_missing(column, cell)) return no_value;
-    check_utf8(field, cell);
-    const auto alike = find_by(caseless, column.texts, cell);
-    const bool said =
-        std::ranges::count(frames_.remarks, index, &std::pair<size_t, Fault>::first) > 0;
-    if (alike && !said) {
-      frames_.remarks.emplace_back(
-          index, rows_.fault(field, fmt::format("does not equal {}, as letter case counts in text",
-                                                shown(column.texts[*alike]))));
+    const Column& column = model_.columns[reader.column];
+    const auto& [exact, alike] = *reader.vocabulary;
+    if (find_by(composed, column.missing_texts, cell)) return missing_value;
+    if (const auto same = exact.find(composed(cell)); same != exact.end())
+      return static_cast<double>(same->second);
+    if (is_missing(cell) || is_coded_missing(column, cell)) return missing_value;
+    if (column.spare) return -1;
+    check_utf8(reader.field, cell);
+    Frames::Stranger stranger{reader.column, rows_.line(), reader.field, std::string(cell)};
+    if (const auto near = alike.find(caseless(cell)); near != alike.end() && !reader.misspelt) {
+      stranger.alike = near->second;
+      reader.misspelt = true;
     }
+    if (reader.strangers++ < strangers_kept || stranger.alike)
+      frames_.strangers.push_back(std::move(stranger));
     return -1;
   }
 
   double time(Reader& reader, std::string_view cell) {
     const Column& column = model_.columns[*model_.clock];
     const size_t field = reader.field;
-    std::string_view form = "a number";
+    Frames::ClockForm form{"a number"};
     double number = 0;
     if (read(reader, cell, number)) {
-      if (std::isnan(number) || has(column.missing_numbers, number)) return no_value;
-      if (std::isinf(number)) throw rows_.fault(field, "is not a time");
+      if (std::isnan(number) || has(column.missing_numbers, number)) return missing_value;
     } else if (const auto instant = read_instant(cell)) {
       if (!per_second_) throw rows_.fault(field, "is a date, so `time` needs a unit such as [s]");
       number = static_cast<double>(instant->seconds * *per_second_);
-      form = instant->form == Instant::Form::Zoned   ? "a date with a time zone"
-             : instant->form == Instant::Form::Local ? "a date with no time zone"
-                                                     : "a time of day";
+      form.order = instant->order;
+      form.if_day_first = static_cast<double>(instant->if_day_first) * *per_second_;
+      form.name = instant->form == Instant::Form::Zoned   ? "a date with a time zone"
+                  : instant->form == Instant::Form::Local ? "a date with no time zone"
+                                                          : time_of_day;
     } else if (is_coded_missing(column, cell)) {
-      return no_value;
+      return missing_value;
     } else {
       throw no_number(field, "is neither a plain number nor a date like 2024-01-31T14:05:09.25");
     }
@@ -188,9 +191,11 @@ class FrameReader {
 
   int8_t label(std::string_view cell) {
     const auto& actions = model_.actions;
-    const bool coded = std::ranges::any_of(actions, [](const Action& action) {
-      return !action.number_codes.empty() || !action.text_codes.empty();
-    });
+    if (plan_.label_positions && cell == "-1") return unlabelled;
+    const bool coded =
+        !plan_.label_positions && std::ranges::any_of(actions, [](const Action& action) {
+          return !action.number_codes.empty() || !action.text_codes.empty();
+        });
     const auto only = [&](const auto& stands_for) -> std::optional<int8_t> {
       if (std::ranges::count_if(actions, stands_for) != 1) return std::nullopt;
       return static_cast<int8_t>(std::ranges::find_if(actions, stands_for) - actions.begin());
@@ -202,7 +207,8 @@ class FrameReader {
       });
     };
     if (const auto action = named(composed)) return *action;
-    if (model_.label && is_coded_missing(*model_.label, cell)) return unlabelled;
+    if (model_.label && !plan_.label_positions && is_coded_missing(*model_.label, cell))
+      return unlabelled;
     if (const auto action = named(caseless)) return *action;
     if (is_missing(cell)) return unlabelled;
     if (double number = 0; read_number(cell, number)) {
@@ -231,20 +237,28 @@ class FrameReader {
   }
 
   // Compared as text, since long ids do not fit a double; but 3.0 is 3.
-  void note_name(size_t field, std::vector<Frames::Change<std::string>>& names,
-                 const char* if_empty) {
-    std::string_view name = rows_.cell(field);
-    if (!names.empty() && names.back().value == name) return;
-    if (name.empty()) throw rows_.fault(field, fmt::format("{}; fill it in", if_empty));
-    check_utf8(field, name);
-    const size_t mark = name.find_first_not_of("-0123456789");
-    if (mark > 0 && mark < name.size() - 1 && (name[mark] == '.' || name[mark] == ',') &&
-        name.find_first_not_of('0', mark + 1) == std::string_view::npos) {
-      name = name.substr(0, mark);
+  static std::string_view name_in(std::string_view cell) {
+    const size_t mark = cell.find_first_not_of("-0123456789");
+    const bool whole = mark > 0 && mark < cell.size() - 1 &&
+                       (cell[mark] == '.' || cell[mark] == ',') &&
+                       cell.find_first_not_of('0', mark + 1) == std::string_view::npos;
+    return whole ? cell.substr(0, mark) : cell;
+  }
+
+  void note_names(std::span<const size_t> fields, std::vector<Frames::Change<std::string>>& names,
+                  const char* if_empty) {
+    if (fields.empty()) return;
+    if (fields.size() == 1 && !names.empty() && names.back().value == rows_.cell(fields[0])) return;
+    key_.clear();
+    for (const size_t field : fields) {
+      const std::string_view cell = rows_.cell(field);
+      if (cell.empty()) throw rows_.fault(field, fmt::format("{}; fill it in", if_empty));
+      if (!key_.empty()) key_ += key_separator;
+      key_ += name_in(cell);
     }
-    if (names.empty() || names.back().value != name) {
-      names.push_back({frames_.lines.size(), composed(name)});
-    }
+    if (!names.empty() && names.back().value == key_) return;
+    for (const size_t field : fields) check_utf8(field, rows_.cell(field));
+    names.push_back({frames_.lines.size(), composed(key_)});
   }
 
   const Model& model_;
@@ -254,11 +268,34 @@ class FrameReader {
   std::vector<Reader> readers_;
   Meanings<int8_t> labels_;
   std::optional<double> per_second_;
+  std::string key_;
 };
 
 }  // namespace
 
+Vocabulary::Vocabulary(const Column& column) {
+  for (size_t code = 0; code < column.texts.size(); ++code) {
+    exact.emplace(composed(column.texts[code]), code);
+    alike.emplace(caseless(column.texts[code]), code);
+  }
+}
+
+bool takes_numbers(const Column& column) {
+  return column.texts.empty() &&
+         std::ranges::none_of(column.missing_texts, [](const std::string& code) {
+           double number = 0;
+           return read_number(code, number) && !std::isnan(number);
+         });
+}
+
 Frames read_frames(const Model& model, const Plan& plan, Rows& rows) {
+  rows.keep_empty();
+  Frames frames = FrameReader(model, plan, rows).read();
+  frames.first_blank = rows.first_blank();
+  return frames;
+}
+
+Frames read_frames(const Model& model, const Plan& plan, SheetRows& rows) {
   return FrameReader(model, plan, rows).read();
 }
 

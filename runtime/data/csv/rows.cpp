@@ -14,7 +14,9 @@ bool Rows::next() {
       throw Fault{line(), splitter_.unclosed(), "the quote that opens this cell is not closed"};
     }
     if (splitter_.row().size() > longest_row) throw too_long(line());
+    empty_ = false;
     if (skips()) continue;
+    if (empty_) return true;
     if (splitter_.size() != layout_.least_fields || layout_.trailing_separator) check_width();
     return true;
   }
@@ -30,8 +32,9 @@ bool Rows::skips() {
   }
   // pandas and Python write a lone missing value as "", to tell it from an empty line.
   if (layout_.least_fields == 1 && splitter_.quoted(0)) return false;
-  if (fields >= layout_.least_fields && !first_gap_) first_gap_ = line();
-  return true;
+  if (layout_.least_fields == 1 && !first_blank_) first_blank_ = line();
+  empty_ = keeps_empty_ && layout_.least_fields > 1 && fields >= layout_.least_fields;
+  return !empty_;
 }
 
 bool Rows::is_remark(std::string_view first) {
@@ -76,9 +79,12 @@ Fault Rows::fault(size_t field, std::string_view remark) {
   const std::string& header = layout_.headers[field];
   const std::string_view text = cell(field);
   if (text == header) remark = "repeats the header; give each table a file of its own";
-  return {line(), field,
-          fmt::format("{} in column {} {}", text.empty() ? "the empty cell" : shown(text),
-                      shown(header), remark)};
+  return {line(), field, about_cell(text, header, remark)};
+}
+
+std::string about_cell(std::string_view cell, std::string_view header, std::string_view remark) {
+  return fmt::format("{} in column {} {}", cell.empty() ? "the empty cell" : shown(cell),
+                     shown(header), remark);
 }
 
 Fault too_long(size_t line) {

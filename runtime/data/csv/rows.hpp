@@ -14,8 +14,11 @@ class Rows {
   Rows(std::string_view text, const Layout& layout)
       : splitter_(text, layout.separator), layout_(layout) {}
 
-  // Moves to the next row that is not empty. Throws Fault.
+  // Moves to the next row that is not blank or a remark. Throws Fault.
   bool next();
+  // Makes next() stop at rows of bare separators too, which then are is_empty().
+  void keep_empty() { keeps_empty_ = true; }
+  bool is_empty() const { return empty_; }
 
   std::string_view cell(size_t field) { return splitter_.cell(field); }
   bool has_number();
@@ -23,8 +26,8 @@ class Rows {
   size_t expected() const { return 16 + splitter_.rest().size() / (splitter_.row().size() + 1); }
   size_t line() const { return splitter_.line(); }
   size_t lines_passed() const { return splitter_.lines_passed(); }
-  // The line of the first skipped row that had an empty cell for every column.
-  std::optional<size_t> first_gap() const { return first_gap_; }
+  // In a file of one column: the first line that was skipped as blank.
+  std::optional<size_t> first_blank() const { return first_blank_; }
 
   // "`cell` in column `header` remark", at the cell.
   Fault fault(size_t field, std::string_view remark);
@@ -36,8 +39,13 @@ class Rows {
 
   Splitter splitter_;
   const Layout& layout_;
-  std::optional<size_t> first_gap_;
+  bool keeps_empty_ = false;
+  bool empty_ = false;
+  std::optional<size_t> first_blank_;
 };
+
+// "`cell` in column `header` remark".
+std::string about_cell(std::string_view cell, std::string_view header, std::string_view remark);
 
 // For a row, starting on this line, that is longer than longest_row.
 Fault too_long(size_t line);

@@ -21,7 +21,6 @@ struct OpenFile {
 struct Block {
   size_t index = 0;  // of its file
   std::shared_ptr<OpenFile> file;
-  bool starts_file = false;
   Buffer buffer;
   size_t lines = 0;
   Position position;
@@ -78,7 +77,7 @@ class Scan {
 
   void read(Block& block) {
     block.index = next_file_;
-    block.starts_file = !source_;
+    block.position.starts_file = !source_;
     block.file = nullptr;
     if (!source_) {
       source_.emplace(files_[next_file_]);
@@ -107,7 +106,7 @@ class Scan {
   }
 
   void merge(Block& block) {
-    if (block.starts_file) line_ = block.file ? block.file->layout.body_line + 1 : 1;
+    if (block.position.starts_file) line_ = block.file ? block.file->layout.body_line + 1 : 1;
     block.position.first_line = line_;
     try {
       if (block.failure) std::rethrow_exception(block.failure);

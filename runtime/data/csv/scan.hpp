@@ -14,6 +14,7 @@ struct Position {
   size_t first_line = 0;  // from 1
   bool ends_file = false;
   double progress = 0;  // the part of all bytes read so far; 1 if their number is unknown
+  bool starts_file = false;
 };
 
 // Adds a parsed block to the result. Called for one block at a time, in order.

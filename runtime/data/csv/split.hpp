@@ -43,9 +43,10 @@ class Splitter {
     return unwrapped(text);
   }
 
+  static std::string_view trimmed(std::string_view text);
+
  private:
   static bool is_bare(char c) { return static_cast<signed char>(c) > '"'; }
-  static std::string_view trimmed(std::string_view text);
   std::string_view unwrapped(std::string_view text);
   // These return where the row's line end is; the first, null if the row has a quote.
   const char* split_plain();

@@ -4,6 +4,7 @@
 #include <fast_float/fast_float.h>
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <chrono>
 #include <limits>
@@ -49,20 +50,84 @@ bool take(std::string_view& text, size_t count, int& value) {
   return true;
 }
 
-std::optional<long double> take_date(std::string_view& text) {
-  int y = 0;
-  int m = 0;
-  int d = 0;
-  if (!take(text, 4, y) || !(skip(text, "-") || skip(text, "/")) || !take(text, 2, m) ||
-      !(skip(text, "-") || skip(text, "/")) || !take(text, 2, d)) {
-    return std::nullopt;
+// A number of up to four digits, or a month's English name or the start of it.
+struct DatePart {
+  int value = 0;
+  size_t digits = 0;  // none for a name
+};
+
+std::optional<DatePart> take_part(std::string_view& text) {
+  DatePart part;
+  for (int digit = 0; part.digits < 4 && take(text, 1, digit); ++part.digits)
+    part.value = part.value * 10 + digit;
+  if (part.digits > 0) return part;
+  const auto is_letter = [](char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); };
+  const size_t size = std::ranges::find_if_not(text, is_letter) - text.begin();
+  constexpr std::array<std::string_view, 12> months{
+      "january", "february", "march",     "april",   "may",      "june",
+      "july",    "august",   "september", "october", "november", "december"};
+  for (const std::string_view month : months) {
+    ++part.value;
+    if (size < 3 || !is_word(text.substr(0, size), month.substr(0, size))) continue;
+    text.remove_prefix(size);
+    return part;
   }
-  const auto date = std::chrono::year(y) / m / d;
+  return std::nullopt;
+}
+
+std::optional<int64_t> seconds_at(int year, int month, int day) {
+  if (month > 12 || day > 31) return std::nullopt;
+  const auto date = std::chrono::year(year) / month / day;
   if (!date.ok()) return std::nullopt;
   return std::chrono::sys_seconds(std::chrono::sys_days(date)).time_since_epoch().count();
 }
 
-// Alone, 12:30 could be minutes and seconds, so seconds are optional only after a date.
+std::optional<Instant> take_date(std::string_view& text) {
+  const auto a = take_part(text);
+  if (!a || text.empty()) return std::nullopt;
+  const char mark = text[0];
+  if (std::string_view("-/. ").find(mark) == std::string_view::npos) return std::nullopt;
+  text.remove_prefix(1);
+  const auto b = take_part(text);
+  if (!b || b->digits > 2 || !(skip(text, {&mark, 1}) || skip(text, ", "))) return std::nullopt;
+  const auto c = take_part(text);
+  const bool named = a->digits == 0 || b->digits == 0;
+  if (!c || c->digits == 0 || a->digits + b->digits == 0 || (mark == ' ' && !named))
+    return std::nullopt;
+  const auto fixed = [](std::optional<int64_t> seconds) {
+    return seconds ? std::optional(Instant{.seconds = static_cast<long double>(*seconds)})
+                   : std::nullopt;
+  };
+  if (a->digits == 4) return fixed(seconds_at(a->value, b->value, c->value));
+  // Beside a month's name, a short year stands last, as spreadsheets write it.
+  if (a->digits > 2 || (c->digits != 4 && !(named && c->digits == 2))) return std::nullopt;
+  const int year = c->digits == 4 ? c->value : c->value + (c->value < 69 ? 2000 : 1900);
+  const auto day_first = seconds_at(year, b->value, a->value);
+  const auto month_first = seconds_at(year, a->value, b->value);
+  if (a->digits == 0) return fixed(month_first);
+  if (b->digits == 0 || mark == '.') return fixed(day_first);
+  auto date = fixed(month_first ? month_first : day_first);
+  if (day_first && month_first) {
+    date->if_day_first = *day_first - *month_first;
+  } else if (date) {
+    date->order = day_first ? Instant::Order::DayFirst : Instant::Order::MonthFirst;
+  }
+  return date;
+}
+
+// Takes an AM or PM, and turns the hour into one of 24.
+bool take_half_day(std::string_view& text, int& hour) {
+  std::string_view rest = text;
+  if (!skip(rest, " ")) skip(rest, "\u202F");
+  const bool after_noon = is_word(rest.substr(0, 2), "pm");
+  if ((!after_noon && !is_word(rest.substr(0, 2), "am")) || hour < 1 || hour > 12) return false;
+  text = rest.substr(2);
+  hour = hour % 12 + (after_noon ? 12 : 0);
+  return true;
+}
+
+// Alone, 12:30 could be minutes and seconds, so seconds are optional only after a date or before
+// an AM or PM.
 std::optional<long double> take_time(std::string_view& text, bool dated) {
   int h = 0;
   int m = 0;
@@ -73,16 +138,16 @@ std::optional<long double> take_time(std::string_view& text, bool dated) {
   }
   long double fraction = 0;
   long double scale = 1;
-  if (skip(text, ":")) {
+  const bool has_seconds = skip(text, ":");
+  if (has_seconds) {
     if (!take(text, 2, s) || s > 60) return std::nullopt;
     if (skip(text, ".") || skip(text, ",")) {
       for (int digit = 0; scale < 1e30L && take(text, 1, digit); scale *= 10) {
         fraction = fraction * 10 + digit;
       }
     }
-  } else if (!dated) {
-    return std::nullopt;
   }
+  if (!take_half_day(text, h) && !has_seconds && !dated) return std::nullopt;
   return h * 3600 + m * 60 + s + fraction / scale;
 }
 
@@ -122,7 +187,7 @@ bool is_missing(std::string_view cell) {
   if (cell.empty()) return true;
   if (cell.size() > 4 || is_digit(cell[0])) return false;
   return std::ranges::any_of(
-      std::initializer_list<std::string_view>{"na", "nan", "null", "n/a", "#n/a", "<na>"},
+      std::initializer_list<std::string_view>{".", "na", "nan", "null", "n/a", "#n/a", "<na>"},
       [&](std::string_view word) { return is_word(cell, word); });
 }
 
@@ -159,16 +224,17 @@ std::optional<Instant> read_instant(std::string_view cell) {
     if (!rest.empty()) return std::nullopt;
     return Instant{Instant::Form::TimeOfDay, *time};
   }
-  const auto date = take_date(cell);
-  if (!date) return std::nullopt;
-  if (cell.empty()) return Instant{Instant::Form::Local, *date};
-  if (!skip(cell, "T") && !skip(cell, "t") && !skip(cell, " ")) return std::nullopt;
+  auto date = take_date(cell);
+  if (!date || cell.empty()) return date;
+  if (!skip(cell, "T") && !skip(cell, "t") && !skip(cell, ", ") && !skip(cell, " "))
+    return std::nullopt;
+  skip(cell, " ");
   const auto time = take_time(cell, true);
-  if (!time) return std::nullopt;
-  if (cell.empty()) return Instant{Instant::Form::Local, *date + *time};
-  const auto zone = read_zone(cell);
-  if (!zone) return std::nullopt;
-  return Instant{Instant::Form::Zoned, *date - *zone + *time};
+  const auto zone = cell.empty() ? 0 : read_zone(cell);
+  if (!time || !zone) return std::nullopt;
+  if (!cell.empty()) date->form = Instant::Form::Zoned;
+  date->seconds = date->seconds - *zone + *time;
+  return date;
 }
 
 }  // namespace pilot::csv
