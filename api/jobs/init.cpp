@@ -11,7 +11,7 @@ Starter init(const Recordings& data, const StarterOptions& options) {
     throw UsageError(fmt::format("--actions takes from 2 to {}", limits::actions));
   if (options.actions > 0 && !options.label.empty())
     throw UsageError("--actions is for data with no --label");
-  return starter_sketch(std::get<std::vector<std::string>>(data), options);
+  return starter_sketch(data, options);
 }
 
 }  // namespace pilot::jobs

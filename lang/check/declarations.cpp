@@ -209,7 +209,7 @@ void declare_clock(Lowering& lowering, const Statement& statement, const Scope& 
   const Unit second = lowering.unit({"s"});
   Column column =
       column_of(head, Role::Time, head.unit.text.empty() ? second : lowering.unit(head.unit));
-  if (!column.unit.same_dimension(second)) {
+  if (!column.unit.same_dimension(second) && head.unit.text != "tick") {
     throw UserError(head.unit.span, "the clock needs a unit of time, such as [s] or [ms]");
   }
   column.name = "time";

@@ -1,43 +1,41 @@
-// What each column of some data files holds, found in one pass and with no program.
+// Every column of some recordings, read with no program to say what they are.
 #pragma once
 
 #include <cstdint>
-#include <limits>
-#include <span>
+#include <map>
 #include <string>
 #include <vector>
+
+#include "runtime/data/sheet.hpp"
+#include "runtime/data/table.hpp"
 
 namespace pilot {
 
 struct ColumnSurvey {
-  // Number includes true and false. Date is an ISO date or a time of day. A mixture is Text.
+  // Number includes true and false, and Date a time of day. A mixture is Text.
   enum class Kind : uint8_t { Number, Text, Date };
-  static constexpr size_t most_values = 65;
+  static constexpr size_t most_texts = 1001;
 
   std::string header;  // as the first file that has it writes it
   Kind kind = Kind::Number;
   bool everywhere = true;  // every file has it
   bool repeated = false;   // it stands twice in some file, so a program cannot read it
-  size_t present = 0;
-  size_t missing = 0;  // in the files that have it
-  size_t numbers = 0;  // how many of the present cells are numbers
 
-  // Of the numbers, and of the dates as seconds since 1970. NaN if there are none.
-  double least = std::numeric_limits<double>::quiet_NaN();
-  double greatest = std::numeric_limits<double>::quiet_NaN();
-  bool whole = false;
-
-  // These skip missing cells, and never compare across files.
-  bool rises = false;          // it never falls, and is not constant; strictly if runs == present
-  bool constant_step = false;  // it rises, always by the same amount
-  size_t runs = 0;             // stretches of equal values
-
-  // The first `most_values` distinct values, in order of appearance. 3 and 3.0 are one value.
-  std::vector<std::string> values;
+  // By row: a number, a date's seconds since 1970 or midnight, or a text's position in `texts`.
+  // Texts past the most have some larger number each. NaN is missing.
+  Series cells;
+  // Of Text: the first distinct cells, in order of appearance. Otherwise the few texts that stand
+  // among many numbers, and are missing in `cells`.
+  std::vector<std::string> texts;
+  std::map<double, std::string> spellings;  // of the first numbers, such as `true` or `007`
 };
 
-// One entry for each header, in order of appearance. Takes what load() takes, and throws the same
-// UserErrors about the shape of a file.
-std::vector<ColumnSurvey> survey(std::span<const std::string> paths);
+struct Survey {
+  std::vector<ColumnSurvey> columns;  // one for each header, in order of appearance
+  std::vector<size_t> file_ends;      // the row after each file's last
+};
+
+// Takes what load() takes, and throws the same UserErrors about the shape of a file.
+Survey survey(const Recordings& recordings);
 
 }  // namespace pilot

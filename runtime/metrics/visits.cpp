@@ -164,7 +164,9 @@ double share_over(const Series& sorted, double mark) {
 std::optional<double> seconds_a_frame(const Model& model, const Table& table) {
   const auto step = median_step(model, table);
   if (!step || !(*step > 0)) return std::nullopt;
-  return *step * model.columns[*model.clock].unit.in(Unit::parse("s", {}));
+  const Unit& unit = model.columns[*model.clock].unit;
+  const Unit second = Unit::parse("s", {});
+  return unit.same_dimension(second) ? std::optional(*step * unit.in(second)) : std::nullopt;
 }
 
 }  // namespace pilot

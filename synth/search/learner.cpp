@@ -76,8 +76,10 @@ Learner::Learner(const Program& sketch, const Table& table, const Settings& sett
   if (const auto step = median_step(model, table); step > 0) {
     every_ =
         model.every.value_or(table.pace ? table.pace->every : round_within(*step, 0.002 * *step));
-    if (is_even(model, table, *every_))
-      style_.step = *every_ * model.columns[*model.clock].unit.in(*Unit::try_parse("s"));
+    const Unit& unit = model.columns[*model.clock].unit;
+    const Unit second = *Unit::try_parse("s");
+    if (is_even(model, table, *every_) && unit.same_dimension(second))
+      style_.step = *every_ * unit.in(second);
   }
 
   const LabelCounts labels(model, table);

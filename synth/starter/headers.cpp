@@ -4,6 +4,7 @@
 #include <cctype>
 #include <map>
 #include <sstream>
+#include <utility>
 
 #include "lang/ir/unit.hpp"
 #include "lang/syntax/syntax.hpp"
@@ -83,7 +84,9 @@ void take_bracketed_unit(std::string_view& text, Header& header) {
   } else if (unit && !unit->text().empty()) {
     header.unit = unit->text();
   } else {
-    header.unit = spelt_out(csv::caseless(written));
+    // As in `[DACS px]`.
+    header.unit =
+        spelt_out(csv::caseless(written.substr(written.ends_with(" px") ? written.size() - 2 : 0)));
   }
   if (!header.unit.empty()) text = text.substr(0, open);
 }
@@ -101,32 +104,36 @@ std::string take_suffixed_unit(Words& words) {
   return above + "/" + unit;
 }
 
-Header::Job job_of(Words words) {
+Header::Job job_of(const Header& header) {
   using Job = Header::Job;
-  const auto any = [&](std::string_view list) {
-    return std::ranges::any_of(words, [&](const auto& word) { return among(word, list); });
+  // One of the first list, and otherwise only words of the second.
+  const auto is = [&](const std::string& heads, const std::string& others) {
+    return header.has(heads) && std::ranges::all_of(header.words, [&](const auto& word) {
+             return among(word, heads) || among(word, others);
+           });
   };
-  const auto all = [&](const std::string& list) {
-    return std::ranges::all_of(words, [&](const auto& word) { return among(word, list); });
-  };
-  const std::string clock = "t ts time timestamp datetime date clock seconds millis zeit";
-  const std::string tag = "id uid uuid guid no nr num number idx index name";
+  const std::string tag =
+      "id uid uuid guid identifier no nr num number idx index name code label local ";
+  const std::string subject =
+      "subject subj participant driver animal individual person user patient pid ";
   const std::string episode =
-      "episode ep trial run session subject participant driver series trip lap track trajectory "
-      "traj sequence recording rollout demo demonstration animal file take";
-  const std::string counter = "frame row sample step timestep tick seq line unnamed idx index i";
-  if (any(clock) && all(clock + " stamp sim unix epoch elapsed utc local system rel abs"))
+      "episode ep trial run session block series trip drive lap track trajectory traj sequence "
+      "recording rollout demo demonstration clip file take ";
+  if (header.has("timestamp stamp") ||
+      is("t ts time datetime date clock seconds millis zeit",
+         episode +
+             "sim simulation unix epoch elapsed utc gps ros local system device global rel abs"))
     return Job::Clock;
-  if (any(episode) && all(episode + " " + tag)) return Job::Episode;
-  if (any("id") && all("id agent vehicle robot user person")) return Job::Episode;
-  if (any(counter) && all(counter + " " + tag + " 0 time count")) return Job::Counter;
-  if (any("id uid uuid guid")) return Job::Identifier;
-  if (any("label labels annotation") ||
-      (!words.empty() && all("action state class behaviour behavior activity maneuver manoeuvre")))
+  if (is(subject, tag) || is("id", "agent vehicle robot")) return Job::Subject;
+  if (is(episode, tag + subject)) return Job::Episode;
+  if (header.has("frame row sample step timestep tick seq line unnamed idx index i counter"))
+    return Job::Counter;
+  if (header.is_rating ||
+      is("action state class behaviour behavior activity maneuver manoeuvre", ""))
     return Job::Label;
-  if (any("acc accel acceleration accelerator steer steering throttle brake pedal torque thrust "
-          "cmd command control output response rt") &&
-      !any("max min limit lead"))
+  if (header.has("acc accel acceleration accelerator steer steering throttle brake pedal torque "
+                 "thrust cmd command control output response rt") &&
+      !header.has("max min limit lead"))
     return Job::Control;
   return Job::Unknown;
 }
@@ -139,6 +146,10 @@ std::string snake_case(std::string_view text) {
   return name;
 }
 
+bool Header::has(std::string_view list) const {
+  return std::ranges::any_of(words, [&](const std::string& word) { return among(word, list); });
+}
+
 Header read_header(std::string_view text) {
   Header header;
   take_bracketed_unit(text, header);
@@ -146,8 +157,23 @@ Header read_header(std::string_view text) {
       std::ranges::all_of(text, [](char c) { return c == '_' || is_word_character(c); });
   header.name = usable ? std::string(text) : snake_case(text);
   Words words = words_of(text);
-  if (header.unit.empty()) header.unit = take_suffixed_unit(words);
-  header.job = job_of(std::move(words));
+  const bool bracketed = !header.unit.empty();
+  if (!bracketed) header.unit = take_suffixed_unit(words);
+  if (words.size() == 1 && among(words[0], "sec secs seconds ms millis micros"))
+    header.time_unit = spelt_out(words[0]);
+  for (std::string& word : words) {
+    if (word.erase(word.find_last_not_of("0123456789") + 1); !word.empty())
+      header.words.push_back(word);
+  }
+  header.is_id = header.has("id uid uuid guid identifier");
+  header.is_timely =
+      header.has("t ts time clock elapsed sec secs nanosec") || !header.time_unit.empty();
+  header.is_rating = header.has("label labels annotation annotator rater coder");
+  header.job = job_of(header);
+  // An `s` may also be a distance along the road, the south or a sensor.
+  if (!bracketed && header.unit == "s" && csv::caseless(text).ends_with("_s") &&
+      !header.is_timely && !header.has("timestamp duration delay latency headway ttc age"))
+    header.time_unit = std::exchange(header.unit, {});
   return header;
 }
 

@@ -46,23 +46,21 @@ Levels two_levels(const Series& sorted) {
 
 }  // namespace
 
-double steppiness(const Series& values, std::span<const Episode> episodes) {
-  const auto [bound, gap] = two_levels(quantiles(values));
+double steppiness(const Series& values, const Order& order) {
+  const Levels cut = two_levels(quantiles(values));
   double steps = 0;
   double high = 0;
   double crossings = 0;
   double jumps = 0;
-  for (const Episode& episode : episodes) {
-    for (size_t t = episode.begin + 1; t < episode.end; ++t) {
-      const double jump = std::fabs(values[t] - values[t - 1]);
-      if (!std::isfinite(jump)) continue;
-      ++steps;
-      high += values[t] > bound ? 1 : 0;
-      if ((values[t] > bound) == (values[t - 1] > bound)) continue;
-      ++crossings;
-      jumps += std::min(1.0, jump / gap);
-    }
-  }
+  order.each_step(values, [&](size_t from, size_t to) {
+    const double jump = std::fabs(values[to] - values[from]);
+    if (!std::isfinite(jump)) return;
+    ++steps;
+    high += values[to] > cut.bound ? 1 : 0;
+    if ((values[to] > cut.bound) == (values[from] > cut.bound)) return;
+    ++crossings;
+    jumps += std::min(1.0, jump / cut.gap);
+  });
   const double by_chance = 2 * high * (1 - high / steps);
   return crossings == 0 || crossings >= by_chance ? 0
                                                   : jumps / crossings * (1 - crossings / by_chance);

@@ -18,69 +18,115 @@ namespace {
 
 using Use = Field::Use;
 
-std::string missing_clause(const Field& field) {
-  return field.missing_code.empty() || (field.kind == Field::Kind::Text && field.use != Use::Label)
-             ? ""
-             : " missing " + field.missing_code;
+std::string listed(const auto& items, auto show) {
+  std::string text;
+  for (const auto& item : items) text += (text.empty() ? "" : ", ") + show(item);
+  return text;
 }
 
-std::string unit_clause(const Field& field) {
+std::string missing_codes(const Field& field) {
+  std::vector<std::string> codes;
+  for (const double code : field.lost_codes) codes.push_back(fmt::format("{}", code));
+  if (field.is_number() && field.use != Use::Label)
+    std::ranges::transform(field.texts, std::back_inserter(codes), quote);
+  return fmt::format("{}", fmt::join(codes, ", "));
+}
+
+std::string clause(std::string_view word, const std::string& text) {
+  return text.empty() ? "" : fmt::format(" {} {}", word, text);
+}
+
+// In an order that does not depend on that of the rows.
+std::string levels_of(const Field& field) {
+  if (field.use == Use::Output) return {};
+  if (field.is_category) return fmt::format("{}", fmt::join(field.values, ", "));
+  if (field.kind != Field::Kind::Text) return {};
+  return listed(std::set(field.texts.begin(), field.texts.end()), quote);
+}
+
+std::string declaration(const Field& field) {
   const bool has_unit = !field.says.unit.empty() && field.kind != Field::Kind::Text;
-  return has_unit ? " [" + field.says.unit + "]" : "";
+  return (field.use == Use::Output ? "output " : "input ") + field.says.name +
+         (has_unit ? " [" + field.says.unit + "]" : "") +
+         clause("from", field.header == field.says.name ? "" : quote(field.header)) +
+         clause("missing", missing_codes(field)) + clause("levels", levels_of(field));
 }
 
 // Which texts a column holds must be known before it is read, so they cannot wait for the search.
 std::string observation(const Field& field) {
-  std::vector<std::string> weights;
-  for (const std::string& text : field.values) weights.push_back(quote(text) + " = ?");
+  const auto weight = [](const std::string& text) { return quote(text) + " = ?"; };
   return fmt::format("observe *: {} ~ {}\n", field.says.name,
-                     field.kind == Field::Kind::Text
-                         ? fmt::format("categorical({})", fmt::join(weights, ", "))
-                         : "??");
+                     field.is_number() ? "??" : "categorical(" + listed(field.texts, weight) + ")");
 }
 
-void add_features(const Field& field, std::vector<std::string>& features) {
-  if (field.kind != Field::Kind::Text) {
-    features.push_back(field.says.name);
-    return;
-  }
-  // Of two values, one says all.
-  for (size_t i = field.values.size() == 2 ? 1 : 0; i < field.values.size(); ++i)
-    features.push_back(field.says.name + " == " + quote(field.values[i]));
+// The language reads a clock with no unit as seconds, which only steps of a fraction make likely.
+bool counts_ticks(const Plan& plan) {
+  return plan.framing.clock->says.unit.empty() && plan.step >= 1;
 }
 
-std::vector<std::string> notes_on(const Plan& plan) {
-  std::vector<std::string> notes;
+std::string clock_statement(const Plan& plan) {
+  const Field& clock = *plan.framing.clock;
+  const std::string time = "time " + quote(clock.header);
+  if (!clock.says.unit.empty()) return time + " [" + clock.says.unit + "]\n";
+  return time + (counts_ticks(plan)
+                     ? " [tick]  # The data does not show its unit. Write it here.\n"
+                     : "  # The data does not show its unit. Add it, unless it is seconds.\n");
+}
+
+std::vector<std::string> notes_on(const Plan& plan, const StarterOptions& options) {
   std::vector<std::pair<std::string, std::vector<std::string>>> groups;
   const auto note = [&](const Field& field, const std::string& remark) {
     auto group = std::ranges::find(groups, remark, [](const auto& entry) { return entry.first; });
     if (group == groups.end()) group = groups.insert(group, {remark, {}});
     group->second.push_back(csv::shown(field.header));
   };
+  const auto& [episode, group, clock] = plan.framing;
+  for (const Field* key : options.episode.empty() ? episode : Fields())
+    note(*key, "taken to mark episodes; --episode chooses otherwise");
+  if (group != nullptr && options.group.empty())
+    note(*group, "taken to say whose each episode is; --group chooses otherwise");
+  if (clock != nullptr && clock->says.unit.empty()) {
+    note(*clock,
+         "taken as the clock; the data does not show its unit, so write that in the sketch");
+  } else if (clock != nullptr && options.time.empty()) {
+    note(*clock, "taken as the clock, in [" + clock->says.unit + "]; --time chooses otherwise");
+  }
   for (const Field& field : plan.fields) {
     if (field.use == Use::LeftOut) note(field, "left out, as " + field.reason);
-    if (field.use == Use::Episode) note(field, "taken to mark episodes");
-    if (field.use == Use::Clock) note(field, "taken as the clock, in [" + field.says.unit + "]");
+    if (field.use == Use::Leak)
+      note(field, "left out, as " + field.reason +
+                      "; to put it back, remove the `#` before its `input` line");
     if (field.use == Use::Output && plan.outputs_guessed)
       note(field, "guessed to show which action is on; --observe chooses otherwise");
     if (field.use == Use::Input && field.says.job == Header::Job::Control)
       note(field, "kept for the rules to read; if the action causes it, use --observe");
-    if (field.use < Use::LeftOut && !missing_clause(field).empty())
-      note(field, field.missing_code + " is taken to mean no value");
+    if (field.use <= Use::Label && !missing_codes(field).empty())
+      note(field, missing_codes(field) + " is taken to mean no value");
   }
+  for (const auto& [x, y] : plan.lost_points) {
+    for (const Field* axis : {x, y}) {
+      if (x->use <= Use::Output && y->use <= Use::Output)
+        note(*axis, "0,0 is taken to mean a lost sample");
+    }
+  }
+  std::vector<std::string> notes;
   if (plan.actions_counted) {
     notes.push_back(fmt::format(
         "{} actions, as more predict held-out frames little better; --actions chooses otherwise",
         plan.actions.size()));
   }
-  constexpr size_t listed = 6;
+  constexpr size_t most = 6;
   for (auto& [remark, headers] : groups) {
     const std::string more =
-        headers.size() > listed ? fmt::format(" and {} more", headers.size() - listed) : "";
-    headers.resize(std::min(headers.size(), listed));
+        headers.size() > most ? fmt::format(" and {} more", headers.size() - most) : "";
+    headers.resize(std::min(headers.size(), most));
     notes.push_back(fmt::format("{}{}: {}", fmt::join(headers, ", "), more, remark));
   }
   return notes;
+}
+
+std::string section(std::string_view comment, const std::string& lines) {
+  return lines.empty() ? "" : fmt::format("\n# {}\n{}", comment, lines);
 }
 
 }  // namespace
@@ -88,57 +134,50 @@ std::vector<std::string> notes_on(const Plan& plan) {
 std::string sketch_of(const Plan& plan) {
   std::string inputs;
   std::string outputs;
+  std::string laws;
+  std::string leaks;
   std::string left_out;
-  std::vector<std::string> features;
+  std::string lost;
   for (const Field& field : plan.fields) {
-    if (field.use == Use::Input) {
-      inputs += declaration(field) + "\n";
-      add_features(field, features);
-    } else if (field.use == Use::Output) {
-      outputs += declaration(field) + "\n" + observation(field);
-    } else if (field.use == Use::LeftOut) {
+    if (field.use == Use::Input) inputs += declaration(field) + "\n";
+    if (field.use == Use::Output) outputs += declaration(field) + "\n";
+    if (field.use == Use::Output) laws += observation(field);
+    if (field.use == Use::Leak)
+      leaks += fmt::format("# {}  # {}\n", declaration(field), field.reason);
+    if (field.use == Use::LeftOut)
       left_out += fmt::format("#   {}: {}\n", csv::shown(field.header), field.reason);
-    }
   }
-  std::string text =
-      "# A starter sketch. It runs as it is; each `?` and `??` is for `pilot synth` "
-      "to fill.\n";
-  if (plan.find(Use::Label) == nullptr)
-    text += "# With no labels, the actions are named after the levels of an output. Rename them.\n";
-  text += frame_statements(plan) + (plan.start.empty() ? "" : "start " + plan.start + "\n");
-  if (!inputs.empty()) {
-    text +=
-        "\n# What rules may read. With units, as in `input gap [m]`, the search tries only "
-        "what makes sense.\n" +
-        inputs;
+  // An input that a test of an output made missing would give that output away.
+  for (const auto& [x, y] : plan.lost_points) {
+    if (x->use > Use::Output || y->use > Use::Output) continue;
+    lost += fmt::format("missing {2} when {0} == 0 and {1} == 0\n", x->says.name, y->says.name,
+                        x->use == y->use ? x->says.name + ", " + y->says.name
+                                         : (x->use == Use::Output ? x : y)->says.name);
   }
-  if (!left_out.empty()) text += "\n# Left out of the features:\n" + left_out;
-  if (!outputs.empty()) {
-    text +=
-        "\n# How each action shows. `??` searches for a distribution, such as `normal(?, ?)`.\n" +
-        outputs;
-  }
-  if (!features.empty()) {
-    text += fmt::format(R"(
-# What the search builds on. Add what you think matters, such as `a / b` or `mean(a, 10)`.
-# It tries arithmetic, differences and windows by itself; a `functions` line would choose others.
-# Add `dwell(100)` if it matters how long an action has lasted, as it does for a glance.
-features {}
-)",
-                        fmt::join(features, ", "));
-  }
-  return text + fmt::format(R"(
-# Search for a rule for every switch. Above it, `rule {} -> {} when false` would forbid one.
+  return "# A starter sketch. It runs as it is; each `?` and `??` is for `pilot synth` to fill.\n" +
+         std::string(plan.label != nullptr ? ""
+                                           : "# With no labels, the actions are named after the "
+                                             "levels of an output. Rename them.\n") +
+         frame_statements(plan) + (plan.start.empty() ? "" : "start " + plan.start + "\n") +
+         section(
+             "What rules may read. With units, as in `input gap [m]`, the search tries only what "
+             "makes sense.",
+             inputs) +
+         section(
+             "Left out, since a rule would read the answer from it. Remove a `#` to put one back.",
+             leaks) +
+         section("Left out:", left_out) +
+         section("How each action shows. `??` searches for a distribution, such as `normal(?, ?)`.",
+                 outputs + laws) +
+         section("Where a point is lost.", lost) +
+         fmt::format(R"(
+# The search builds on every input, on each `let` that you add, such as `let ttc = gap / speed`,
+# and on how long an action has lasted. It tries arithmetic, differences and windows by itself.
+# It finds a rule for every switch. Above that, `rule {} -> {} when false` would forbid one.
 rule * -> * when {}
 )",
-                            plan.actions.back(), plan.actions[0],
-                            features.empty() ? "chance(?)" : "??");
-}
-
-std::string declaration(const Field& field) {
-  return (field.use == Use::Output ? "output " : "input ") + field.says.name + unit_clause(field) +
-         (field.header == field.says.name ? "" : " from " + quote(field.header)) +
-         missing_clause(field);
+                     plan.actions.back(), plan.actions[0],
+                     inputs.empty() && plan.label == nullptr ? "chance(?)" : "??");
 }
 
 std::string frame_statements(const Plan& plan) {
@@ -146,24 +185,29 @@ std::string frame_statements(const Plan& plan) {
   for (size_t a = 0; a < plan.codes.size(); ++a) actions[a] += " = " + plan.codes[a];
   if (actions.empty()) actions = {"ANY"};
   std::string text = fmt::format("actions {}\n", fmt::join(actions, ", "));
-  if (const Field* label = plan.find(Use::Label))
-    text += "label " + quote(label->header) + missing_clause(*label) + "\n";
-  if (const Field* episode = plan.find(Use::Episode))
-    text += "episode " + quote(episode->header) + "\n";
-  if (const Field* clock = plan.find(Use::Clock))
-    text += "time " + quote(clock->header) + unit_clause(*clock) + "\n";
+  const auto& [episode, group, clock] = plan.framing;
+  const auto header = [](const Field* field) { return quote(field->header); };
+  if (plan.label != nullptr)
+    text += "label " + header(plan.label) + clause("missing", missing_codes(*plan.label)) + "\n";
+  if (!episode.empty()) text += "episode " + listed(episode, header) + "\n";
+  if (group != nullptr) text += "group " + header(group) + "\n";
   std::set<std::string> units;
   for (const Field& field : plan.fields) {
-    if (!field.says.new_unit.empty() && field.use <= Use::Output) units.insert(field.says.new_unit);
+    if (!field.says.new_unit.empty() && (field.use <= Use::Output || field.use == Use::Leak))
+      units.insert(field.says.new_unit);
   }
-  return units.empty() ? text : fmt::format("{}unit {}\n", text, fmt::join(units, ", "));
+  if (clock != nullptr && counts_ticks(plan)) units.insert("tick");
+  if (!units.empty()) text += fmt::format("unit {}\n", fmt::join(units, ", "));
+  return text + (clock != nullptr ? clock_statement(plan) : "");
 }
 
 }  // namespace starter
 
-Starter starter_sketch(std::span<const std::string> paths, const StarterOptions& options) {
+Starter starter_sketch(const Recordings& recordings, const StarterOptions& options) {
   // The data is read more than once, so what comes through a pipe is kept in a nameless file.
-  std::vector<std::string> files = data_files(paths);
+  const auto* paths = std::get_if<std::vector<std::string>>(&recordings);
+  std::vector<std::string> files =
+      paths != nullptr ? data_files(*paths) : std::vector<std::string>();
   std::vector<std::unique_ptr<FILE, int (*)(FILE*)>> copies;
   for (std::string& file : files) {
     if (std::error_code absent; file != "-" && !std::filesystem::is_fifo(file, absent)) continue;
@@ -174,8 +218,9 @@ Starter starter_sketch(std::span<const std::string> paths, const StarterOptions&
     if (!(std::ofstream(file, std::ios::binary) << pipe.rdbuf() << std::flush))
       throw UserError("the piped data is empty, or does not fit in a temporary file");
   }
-  const starter::Plan plan = starter::plan(files, options);
-  return {print(parse(starter::sketch_of(plan))), starter::notes_on(plan)};
+  const Recordings kept = std::move(files);
+  const starter::Plan plan = starter::plan(paths != nullptr ? kept : recordings, options);
+  return {print(parse(starter::sketch_of(plan))), starter::notes_on(plan, options)};
 }
 
 }  // namespace pilot

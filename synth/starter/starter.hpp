@@ -1,17 +1,22 @@
-// A first sketch for some data files, made from what their columns are called and hold.
+// A first sketch for some recordings, made from what their columns hold and are called.
 #pragma once
 
-#include <span>
 #include <string>
 #include <vector>
 
+#include "runtime/data/sheet.hpp"
+
 namespace pilot {
 
+// What is not given is guessed.
 struct StarterOptions {
   std::string label;                 // the column of recorded actions, if there is one
-  std::vector<std::string> observe;  // the outputs; with no label and none given, they are guessed
-  size_t actions = 0;                // how many, with no label; 0 guesses
+  std::vector<std::string> observe;  // the outputs; guessed only with no label
+  size_t actions = 0;                // how many, with no label
   std::vector<std::string> ignore;   // columns to leave out
+  std::vector<std::string> episode;  // the columns that together name an episode
+  std::string group;                 // the column that says whose it is
+  std::string time;                  // the clock
 };
 
 struct Starter {
@@ -20,6 +25,6 @@ struct Starter {
 };
 
 // Throws UserError.
-Starter starter_sketch(std::span<const std::string> paths, const StarterOptions& options = {});
+Starter starter_sketch(const Recordings& recordings, const StarterOptions& options = {});
 
 }  // namespace pilot

@@ -102,10 +102,9 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
     attempt([&] { check_table(model, load(model, paths, {.outputs_optional = true})); });
   }
   attempt([&] {
-    for (const ColumnSurvey& column : survey(paths)) {
-      require(column.runs <= column.present && column.values.size() <= column.present,
-              "a survey adds up");
-    }
+    const Survey found = survey(paths);
+    for (const ColumnSurvey& column : found.columns)
+      require(column.cells.size() == found.file_ends.back(), "a survey has every row");
   });
   return 0;
 }

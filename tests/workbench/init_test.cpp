@@ -4,52 +4,14 @@
 #include <random>
 
 #include "benchmarks/support/hidden.hpp"
-#include "runtime/data/load.hpp"
 #include "synth/starter/headers.hpp"
-#include "synth/starter/starter.hpp"
-#include "tests/support/testing.hpp"
+#include "tests/workbench/starting.hpp"
 
 namespace pilot::test {
-namespace {
 
-std::string csv_of(const std::string& header, int rows, auto row) {
-  std::string text = header + "\n";
-  for (int i = 0; i < rows; ++i) text += row(i) + "\n";
-  return text;
-}
-
-struct Started {
-  Starter starter;
-  Model model;
-  Table table;
-
-  std::string features() const {
-    std::string text;
-    for (const Expr& feature : model.features) text += print(feature) + ";";
-    return text;
-  }
-  bool says(const std::string& part) const {
-    return std::ranges::any_of(starter.notes,
-                               [&](const auto& note) { return contains(note, part); });
-  }
-};
-
-// Whatever else a test asks, the sketch must compile and fit its data.
-Started start(const std::string& csv, const StarterOptions& options = {}) {
-  const Scratch folder;
-  const std::vector paths{folder.write("data.csv", csv)};
-  Started result{starter_sketch(paths, options)};
-  INFO(result.starter.sketch);
-  result.model = compile(parse(result.starter.sketch));
-  result.table = load(result.model, paths);
-  return result;
-}
-
-const char* side(int i) { return i / 7 % 2 == 0 ? "left" : "right"; }
-
-}  // namespace
-
-TEST_CASE("init leaves the functions to their default, and says what the first frame's action is") {
+TEST_CASE(
+    "init leaves the features and functions to their defaults, and says what the first frame's "
+    "action is") {
   const auto sketch = [](size_t episodes) {
     std::string csv = "episode,x,y\n";
     for (size_t i = 0; i < 4 * episodes; ++i)
@@ -59,6 +21,7 @@ TEST_CASE("init leaves the functions to their default, and says what the first f
   CHECK(contains(sketch(6), "\nstart INIT = 1\n"));
   CHECK(contains(sketch(2), "\nstart ?\n"));
   CHECK_FALSE(contains(sketch(6), "\nfunctions"));
+  CHECK_FALSE(contains(sketch(6), "\nfeatures"));
 }
 
 TEST_CASE("a header gives a name and a unit") {
@@ -73,6 +36,9 @@ TEST_CASE("a header gives a name and a unit") {
                                                {"speed_m_s", "speed_m_s", "m/s"},
                                                {"steps_per_s", "steps_per_s", ""},
                                                {"gapMm", "gapMm", "mm"},
+                                               {"delta_s", "delta_s", ""},
+                                               {"headway_s", "headway_s", "s"},
+                                               {"Gaze X [DACS px]", "gaze_x", "px"},
                                                {"pulse (bpm)", "pulse", "bpm"},
                                                {"temp (C)", "temp", "degC"},
                                                {"wheel (left)", "wheel_left", ""},
@@ -124,10 +90,10 @@ TEST_CASE("what would mislead is left out, and the notes say why") {
                                         std::array{"urban", "rural", "fast"}[i % 3], side(i));
                    }),
             {.label = "side"});
-  CHECK(made.features() == R"(gap;time_to_go;road == "urban";road == "rural";road == "fast";)");
+  CHECK(made.features() == R"(gap;time_to_go;road == "fast";road == "rural";road == "urban";)");
   for (const char* note :
-       {"`n`: left out, as it is a row number", "`car_id`: left out, as it is an id",
-        "`stamp`: left out, as it is a timestamp", "`gravity`: left out, as it is constant",
+       {"`n`: left out, as it is a counter", "`car_id`: left out, as it is an id",
+        "`stamp`: taken as the clock", "`gravity`: left out, as it is constant",
         "`blank`: left out, as it is empty", "`remark`: left out",
         "`copy`: left out, as it repeats the labels", "-999 is taken"}) {
     INFO(note);
@@ -159,7 +125,7 @@ TEST_CASE("episodes and the clock are noticed") {
 
   const Started shuffled = with("time", [](int i) { return i * 53 % 120; });
   CHECK_FALSE(shuffled.model.clock);
-  CHECK(shuffled.says("does not advance"));
+  CHECK(shuffled.says("it goes back"));
 }
 
 TEST_CASE("a column of names that never come back marks episodes, and odd units are declared") {
@@ -234,7 +200,7 @@ TEST_CASE("init gives an ignored column no part, not even that of the clock") {
   const Scratch folder;
   folder.write("d.csv", "time,x,rater,side\n0.1,1,4,l\n0.2,5,2,r\n0.3,3,7,l\n");
   const Outcome outcome = shell(folder, "pilot init d.csv --label side --ignore time rater");
-  CHECK(contains(outcome.out, "\nfeatures x\n"));
+  CHECK(contains(outcome.out, "\ninput x\n"));
   CHECK_FALSE(contains(outcome.out + outcome.err, "rater"));
   CHECK_FALSE(contains(outcome.out, "\ntime "));
   CHECK(contains(shell(folder, "pilot init d.csv --label side --ignore side").err, "both used"));
