@@ -13,8 +13,14 @@ struct Arguments {
 };
 
 void run(const Arguments& arguments) {
-  show(jobs::check(parse_file(arguments.file), if_any(arguments.data), arguments.options, warn),
-       arguments.json);
+  try {
+    show(jobs::check(jobs::read_source(arguments.file), if_any(arguments.data), arguments.options,
+                     warn),
+         arguments.json);
+  } catch (const UserError& error) {
+    if (arguments.json) deliver("", jobs::json_text(jobs::to_json(error)));
+    throw;
+  }
 }
 
 }  // namespace

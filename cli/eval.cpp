@@ -13,7 +13,7 @@ struct Arguments {
 };
 
 void run(const Arguments& arguments) {
-  const Model policy = compile_policy(parse_file(arguments.policy));
+  const Model policy = jobs::read_policy(arguments.policy);
   show(jobs::evaluate(policy, arguments.data, arguments.options, warn), arguments.json);
 }
 

@@ -13,7 +13,7 @@ struct Arguments {
 };
 
 void run(const Arguments& arguments) {
-  const Model policy = compile_policy(parse_file(arguments.policy));
+  const Model policy = jobs::read_policy(arguments.policy);
   check_outputs({arguments.options.file}, policy, arguments.data, arguments.json);
   const jobs::Exported result =
       jobs::export_c(policy, if_any(arguments.data), arguments.options, warn);

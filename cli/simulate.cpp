@@ -27,7 +27,7 @@ void run(const Arguments& arguments) {
       !arguments.output.empty() || !(options.figures || options.heat_map || options.trace);
   if (!options.figures && (arguments.json || options.train || !options.label.empty()))
     throw UsageError("--json, --label and --train belong to --figures");
-  const Model policy = compile_policy(parse_file(arguments.policy));
+  const Model policy = jobs::read_policy(arguments.policy);
   std::vector<std::string> inputs = arguments.data;
   inputs.insert(inputs.end(), arguments.train.begin(), arguments.train.end());
   const std::vector outputs{arguments.output, arguments.heat_map, arguments.trace};

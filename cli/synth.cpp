@@ -91,7 +91,7 @@ void show_progress(const Progress& now, Clock::time_point start) {
 
 void run(const Arguments& arguments) {
   const Clock::time_point start = Clock::now();
-  const Model given = compile(parse_file(arguments.sketch));
+  const Model given = jobs::sketch_from(jobs::read_source(arguments.sketch));
   check_outputs({arguments.output, arguments.header}, given, arguments.data, arguments.json);
   if (arguments.front == "-") throw UsageError("--front takes a folder");
   jobs::SynthOptions options = arguments.options;

@@ -18,7 +18,9 @@ struct Checked {
   std::optional<Table> table;  // if data was given
 };
 
-Checked check(const Program& program, const std::optional<Recordings>& data,
+// Throws a UserError with all the faults that it can find, in the program and in the data's
+// headers.
+Checked check(const Source& source, const std::optional<Recordings>& data,
               const CheckOptions& options, const Warn& warn);
 
 Json to_json(const Checked& checked);

@@ -7,6 +7,7 @@
 #include <nlohmann/json_fwd.hpp>
 #include <stdexcept>
 
+#include "api/jobs/program.hpp"
 #include "runtime/data/load.hpp"
 #include "runtime/data/sheet.hpp"
 

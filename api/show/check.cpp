@@ -13,7 +13,8 @@ Json to_json(const Checked& checked) {
               {"rules", model.rules.size()},
               {"numbers_to_fit", model.parameters.size() - model.sites.size()},
               {"holes_to_search", model.sites.size()},
-              {"notes", model.notes}};
+              {"notes", model.notes},
+              {"errors", Json::array()}};
   if (checked.base_sketches) object["base_sketches"] = *checked.base_sketches;
   if (checked.table) {
     object["frames"] = checked.table->rows();

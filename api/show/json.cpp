@@ -2,6 +2,21 @@
 
 namespace pilot::jobs {
 
+Json to_json(const UserError& error) {
+  const auto known = [](size_t place) { return place == 0 ? Json() : Json(place); };
+  Json object;
+  for (const Diagnostic& fault : error.diagnostics()) {
+    object["errors"].push_back({{"cause", fault.cause},
+                                {"file", fault.file.empty() ? Json() : Json(fault.file)},
+                                {"line", known(fault.line)},
+                                {"column", known(fault.column)},
+                                {"end_line", known(fault.end_line)},
+                                {"end_column", known(fault.end_column)},
+                                {"text", fault.text}});
+  }
+  return object;
+}
+
 Json to_json(const Fit& fit) {
   const Figures& figures = fit.figures;
   Json object{{"frames", figures.frames}};

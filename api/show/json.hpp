@@ -8,6 +8,7 @@
 
 namespace pilot::jobs {
 
+Json to_json(const UserError& error);
 Json to_json(const Fit& fit);
 Json to_json(const Model& model, const Breakdown& result);
 
