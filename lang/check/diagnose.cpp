@@ -82,7 +82,10 @@ class Search {
     }
     const std::vector<std::string> words =
         words_of(std::string_view(lines.code).substr(span.begin, span.end - span.begin));
-    lose(words[0], words);
+    // Of a misspelt keyword, the parser's message ends with the right one.
+    const bool misspelt =
+        fault.cause.starts_with("expected a statement") && fault.cause.ends_with("`?");
+    lose(misspelt ? words_of(fault.cause).end()[-2] : words[0], words);
     std::string text = source.text;
     for (size_t i = span.begin; i < span.end; ++i) text[i] = text[i] == '\n' ? '\n' : ' ';
     return text;
@@ -123,10 +126,6 @@ class Search {
       if (keyword == declares_nothing) return;
     }
     echoes_.insert('`' + keyword + '`');
-    // A misspelt keyword may have been any of these.
-    for (const std::string needed : {"actions", "time", "member"}) {
-      if (!suggestion(keyword, std::array{needed}).empty()) echoes_.insert('`' + needed + '`');
-    }
     for (const std::string& name : names) lost_names_.insert('`' + name + '`');
   }
 

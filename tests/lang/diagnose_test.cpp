@@ -20,7 +20,7 @@ const std::vector<std::string> sound{
     "output y",
     "objects cars(gap [m] from \"{}_gap\")",
     "member lead of cars from \"lead\"",
-    "let near = least(c in cars, c.gap) < 5 [m]",
+    "let near = least(c in cars, c.gap).gap < 5 [m]",
     "fn twice(v) = ? * v",
     "let speed = twice(x) / dt",
     "observe A: y ~ normal(0, 1)",
@@ -66,7 +66,7 @@ TEST_CASE("diagnose: each broken statement is one fault, whatever needed it") {
 TEST_CASE("diagnose: faults of syntax, units and names come together") {
   std::vector<std::string> lines = sound;
   lines[3] = "input x [metres]";
-  lines[9] = "let near = (least(c in cars, c.gap) < 5 [m]";
+  lines[9] = "let near = (least(c in cars, c.gap).gap < 5 [m]";
   lines[12] = "observe A: y ~ normal(0 [m], 1 [s])";
   lines[14] = "rule A -> C when speed > 2 [m/s] and raod == \"urban\" and maen(size, 3) > 1";
   CHECK(faulty_lines(joined(lines)) == std::vector<size_t>{4, 11, 13, 15, 15, 15});

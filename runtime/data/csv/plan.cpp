@@ -39,6 +39,17 @@ std::optional<size_t> field_of(const Binding& binding, const Column& column) {
   }
 }
 
+Fault all_absent(const Binding& binding, const std::vector<std::string>& headers) {
+  constexpr size_t most_listed = 100;
+  Fault fault = binding.absent(headers[0]);
+  std::set<std::string> listed{headers[0]};
+  for (const std::string& header : headers) {
+    if (listed.size() < most_listed && listed.insert(header).second)
+      fault.more.push_back(binding.absent(header).cause);
+  }
+  return fault;
+}
+
 }  // namespace
 
 std::string SomeFiles::subject() const {
@@ -74,6 +85,7 @@ Plan Planner::plan(const std::string& file, const Layout& layout) {
   const Binding binding(layout, names_);
   const auto has_header = [&](const std::string& name) { return binding.find(name).has_value(); };
   Plan plan;
+  std::vector<std::string> absent;
   std::set<size_t> measurements;
   bool lacks_output = false;
   bool lacks_object = false;
@@ -95,17 +107,22 @@ Plan Planner::plan(const std::string& file, const Layout& layout) {
       lacks_object = true;
       absent_objects_.insert(shown(*object));
     } else {
-      throw binding.absent(column.header);
+      absent.push_back(column.header);
     }
   }
   const auto required = [&](const Column& column) {
     const auto field = binding.find(column.header);
-    if (!field) throw binding.absent(column.header);
-    return *field;
+    if (!field) absent.push_back(column.header);
+    return field.value_or(0);
   };
   if (!options_.bare_labels) {
     for (const Column& column : model_.episode) plan.episode.push_back(required(column));
     if (model_.group && options_.groups) plan.group = required(*model_.group);
+  }
+  if (!absent.empty()) {
+    const bool lacks_labels = !label_.empty() && !options_.bare_labels && !has_header(label_);
+    if (lacks_labels && unlabelled_.files == files_ && needs_labels()) absent.push_back(label_);
+    throw all_absent(binding, absent);
   }
   plan.only_measurements = !plan.clock && plan.episode.empty() && !plan.group &&
                            measurements.size() == layout.least_fields;
@@ -127,11 +144,14 @@ void Planner::plan_label(const std::string& file, const Binding& binding, Plan& 
   unlabelled_.add(file);
 }
 
+// Some files may lack labels. All may, if a finished policy has outputs to be judged by.
+bool Planner::needs_labels() const {
+  return !options_.label.empty() || !model_.is_policy() || model_.evidence.empty();
+}
+
 void Planner::finish(bool sheets) const {
   const Warn& warn = options_.warn;
-  // Some files may lack labels. All may, if a finished policy has outputs to be judged by.
-  if (unlabelled_.files == files_ &&
-      (!options_.label.empty() || !model_.is_policy() || model_.evidence.empty())) {
+  if (unlabelled_.files == files_ && needs_labels()) {
     throw UserError(sheets ? unlabelled_.first : no_label_.place(unlabelled_.first, 1),
                     no_label_.cause);
   }

@@ -40,6 +40,7 @@ class Planner {
   void finish(bool sheets) const;
 
  private:
+  bool needs_labels() const;
   void plan_label(const std::string& file, const Binding& binding, Plan& plan);
 
   const Model& model_;

@@ -112,7 +112,7 @@ class Scan {
       if (block.failure) std::rethrow_exception(block.failure);
       block.merge(block.position);
     } catch (const Fault& fault) {
-      throw UserError(fault.place(file_name(files_[block.index]), line_), fault.cause);
+      throw fault.at(fault.place(file_name(files_[block.index]), line_));
     }
     block.merge = nullptr;
     line_ += block.lines;
