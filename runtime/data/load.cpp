@@ -67,13 +67,13 @@ void read(const Model& model, const Sheet& sheet, csv::Planner& planner, Gathere
                        {.first_line = first_line,
                         .progress = static_cast<double>(done) / static_cast<double>(all)});
       for (const csv::Plan::Slot& slot : copied) {
-        std::ranges::transform(sheet.columns[slot.field].numbers.subspan(begin, count),
-                               &gatherer.column(slot.column)[at],
-                               [](double x) { return std::isnan(x) ? missing_value : x; });
+        const std::span cells(&gatherer.column(slot.column)[at], count);
+        sheet.columns[slot.field].numbers.copy(begin, cells);
+        for (double& x : cells) x = std::isnan(x) ? missing_value : x;
       }
     }
   } catch (const csv::Fault& fault) {
-    throw UserError(origin.place(first_line + fault.line, fault.field), fault.cause);
+    throw fault.at(origin.place(first_line + fault.line, fault.field));
   }
   gatherer.check_marks(layout);
   gatherer.close();

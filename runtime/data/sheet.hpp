@@ -2,10 +2,11 @@
 #pragma once
 
 #include <cstdint>
-#include <span>
 #include <string>
 #include <variant>
 #include <vector>
+
+#include "runtime/data/strided.hpp"
 
 namespace pilot {
 
@@ -15,8 +16,8 @@ struct SheetColumn {
 
   std::string header;
   Kind kind = Kind::Numbers;
-  std::span<const double> numbers;  // NaN is missing; dates are seconds since 1970
-  std::span<const int32_t> codes;   // of texts: positions in `levels`, or -1 for missing
+  Strided<double> numbers;  // NaN is missing; dates are seconds since 1970
+  Strided<int32_t> codes;   // of texts: positions in `levels`, or -1 for missing
   std::vector<std::string> levels;
 
   size_t rows() const { return kind == Kind::Texts ? codes.size() : numbers.size(); }
@@ -26,6 +27,9 @@ struct SheetColumn {
 struct Sheet {
   std::string name;  // stands for the file's name, in messages and episodes
   std::vector<SheetColumn> columns;
+  // As LoadOptions::bare_labels says, with this header. All sheets of a load are bare, or none.
+  bool bare = false;
+  static constexpr const char* bare_labels = "label_position";
 };
 
 // The paths of files and folders, or sheets.
