@@ -28,3 +28,23 @@ foreach(suite IN LISTS suites)
                        PROPERTIES SKIP_REGULAR_EXPRESSION "skipped:")
 endforeach()
 target_link_libraries(api_tests PRIVATE pilot::pilot)
+
+# A program written for release 1.0.0, built on that release's header and on today's.
+foreach(header IN ITEMS released current)
+  add_executable(header_${header} api/1.0.0/program.cpp)
+  target_link_libraries(header_${header} PRIVATE pilot::pilot)
+  set_target_properties(header_${header} PROPERTIES CXX_STANDARD 17)
+  add_test(NAME "api: a program for 1.0.0 works on the ${header} header" COMMAND header_${header})
+endforeach()
+target_include_directories(header_released BEFORE PRIVATE api/1.0.0)
+
+if(PILOT_PYTHON)
+  file(GLOB scripts CONFIGURE_DEPENDS python/test_*.py)
+  foreach(script IN LISTS scripts)
+    cmake_path(GET script STEM name)
+    add_test(NAME "python: ${name}"
+             COMMAND ${Python_EXECUTABLE} -B -m pytest -q -p no:cacheprovider ${script})
+    set_tests_properties("python: ${name}" PROPERTIES ENVIRONMENT
+      "PYTHONPATH=${PROJECT_BINARY_DIR}/python;PILOT_COMMAND=${PROJECT_BINARY_DIR}/pilot")
+  endforeach()
+endif()

@@ -9,7 +9,7 @@ Evaluation evaluate(const Model& policy, const Recordings& data, const EvalOptio
   for (const std::string& warning : whole.figures.warnings) warn(warning);
   if (!whole.is_scored())
     warn("with no `observe` and no labels there is nothing to score; see --label");
-  Breakdown parts = whole.is_scored() ? break_down(model, table) : Breakdown();
+  Breakdown parts = options.breakdown && whole.is_scored() ? break_down(model, table) : Breakdown();
   return {std::move(model), std::move(whole), std::move(parts)};
 }
 

@@ -8,6 +8,7 @@ namespace pilot::jobs {
 
 struct EvalOptions {
   std::string label;
+  bool breakdown = true;  // by group and by switch
 };
 
 struct Evaluation {

@@ -2,7 +2,10 @@
 
 namespace pilot::jobs {
 
-Table table_for(const Model& model, const Recordings& data, const LoadOptions& options) {
+Table table_for(const Model& model, const Recordings& data, LoadOptions options) {
+  const auto* sheets = std::get_if<std::vector<Sheet>>(&data);
+  if (sheets != nullptr && !sheets->empty() && sheets->front().bare)
+    options.bare_labels = Sheet::bare_labels;
   return load(model, data, options);
 }
 

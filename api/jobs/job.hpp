@@ -20,7 +20,7 @@ struct UsageError : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-Table table_for(const Model& model, const Recordings& data, const LoadOptions& options);
+Table table_for(const Model& model, const Recordings& data, LoadOptions options);
 
 // A table, and the program with its lengths of time counted in that table's frames.
 struct Loaded {

@@ -74,6 +74,10 @@ Summary synthesize(const Model& given, const Recordings& data, const SynthOption
   const Synthesis& result = summary.synthesis;
   if (hooks.found) hooks.found(result);
 
+  if (!options.scores) {
+    for (const std::string& note : result.notes) warn(note);
+    return summary;
+  }
   settings.progress({"scoring", result.candidates, result.policy.size()});
   summary.interrupted = interrupted();
   summary.policy = assess("policy", result.policy, result.parameters, training, held_out);

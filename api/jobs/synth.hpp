@@ -18,6 +18,7 @@ struct SynthOptions {
   double time_limit = infinity;  // in seconds
   bool validate = false;         // hold out a fifth of the groups
   std::optional<size_t> folds;
+  bool scores = true;      // false: only the policy is wanted
   bool front = false;      // find it even if time is short, or nothing was searched
   bool breakdown = false;  // by group and by switch
 };

@@ -7,18 +7,11 @@
 
 #include "api/report/wording.hpp"
 #include "api/show/json.hpp"
+#include "api/show/policy.hpp"
 #include "runtime/data/csv/text.hpp"
 
 namespace pilot::jobs {
 namespace {
-
-Json rule_json(const Model& policy, const Line& line) {
-  return {{"from", end_name(policy, line.from)},
-          {"to", end_name(policy, line.to)},
-          {"line", line_number(policy, line)},
-          {"condition", line.first(policy).text},
-          {"sentence", sentence(policy, line)}};
-}
 
 Json pairs_json(const Model& policy, const Explanation& seen, const Line& line) {
   Json list = Json::array();

@@ -116,9 +116,9 @@ TEST_CASE("faults are Errors that name their cause") {
   };
   CHECK(fault([](Recording&) {}).empty());
   CHECK(contains(fault([](Recording& r) { r.numbers.erase("x"); }), "no column `x`"));
-  CHECK(contains(fault([](Recording& r) { r.texts.clear(); }), "`road` among its texts"));
+  CHECK(contains(fault([](Recording& r) { r.texts.clear(); }), "no column `road`"));
   CHECK(contains(fault([](Recording& r) { r.labels.pop_back(); }), "differ in length"));
-  CHECK(contains(fault([](Recording& r) { r.labels[4] = 2; }), "label 2 on frame 4"));
+  CHECK(contains(fault([](Recording& r) { r.labels[4] = 2; }), "row 4: error: `2`"));
   CHECK(contains(fault([](Recording& r) { r.numbers["t"][5] = 0; }), "backwards"));
   CHECK(contains(fault([](Recording& r) { r = {}; }), "no frames"));
   const auto slower = [](Recording& r) {
