@@ -1,4 +1,5 @@
-// Times load() and survey() on synthetic CSV files, beside pandas where it is installed.
+// Times load() and survey() on synthetic CSV files, beside pandas where it is installed, and the
+// sorting of rows into episodes.
 // From the top of the checkout: bench_load [MEGABYTES [PYTHON]]
 #include <fmt/format.h>
 #include <sys/resource.h>
@@ -105,6 +106,36 @@ void measure(const Case& c, size_t size, const std::string& python, const fs::pa
              static_cast<double>(frames * c.read * sizeof(double)) / 1e6, megabytes / surveying);
 }
 
+// The rows of 100 subjects with a clock, one subject after another or in turns.
+void measure_sorting(size_t rows, const fs::path& folder) {
+  constexpr size_t subjects = 100;
+  const Model model = compile(parse("actions A, B\nepisode \"id\"\ntime \"t\"\ninput x\ninput y"));
+  fs::create_directories(folder);
+  const std::vector<std::string> paths{(folder / "rows.csv").string()};
+  fmt::print("| {} |", rows);
+  for (const bool in_turns : {false, true}) {
+    std::mt19937_64 random(1);
+    std::normal_distribution<double> normal(0, 100);
+    std::ofstream file(paths[0], std::ios::binary);
+    file << "id,t,x,y\n";
+    for (size_t row = 0; row < rows; ++row) {
+      const size_t each = rows / subjects;
+      const size_t step = in_turns ? row / subjects : row % each;
+      file << fmt::format("animal{},{:.2f},{:.4f},{:.4f}\n", in_turns ? row % subjects : row / each,
+                          0.02 * static_cast<double>(step), normal(random), normal(random));
+    }
+    file.close();
+    const double seconds = best_seconds([&] { load(model, paths); });
+    fmt::print(" {:.0f} | {:.0f} |", static_cast<double>(fs::file_size(paths[0])) / 1e6 / seconds,
+               1e9 * seconds / static_cast<double>(rows));
+  }
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  fmt::print(" {:.0f} |\n",
+             static_cast<double>(usage.ru_maxrss) * 1024 / static_cast<double>(rows));
+  fs::remove_all(folder);
+}
+
 }  // namespace
 
 int main(int argc, char** argv) try {
@@ -126,6 +157,10 @@ int main(int argc, char** argv) try {
     fs::remove_all(folder);
     if (status != 0) return 1;
   }
+  fmt::print(
+      "\n| Rows | In order, MB/s | ns a row | Interleaved, MB/s | ns a row | Peak bytes a row |\n"
+      "|---|---|---|---|---|---|\n");
+  for (const size_t rows : {size / 1000, size / 100}) measure_sorting(rows, folder);
   return 0;
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());

@@ -15,8 +15,13 @@ struct Arguments {
 void run(const Arguments& arguments) {
   const Model policy = jobs::read_policy(arguments.policy);
   check_outputs({arguments.output}, policy, arguments.data);
-  const jobs::Run result =
-      jobs::run(policy, arguments.data, {jobs::mode_named(arguments.mode)}, warn);
+  const jobs::RunOptions options{jobs::mode_named(arguments.mode)};
+  if (arguments.data == std::vector<std::string>{"-"} &&
+      (arguments.output.empty() || arguments.output == "-")) {
+    jobs::run_live(policy, options, warn, [](std::string_view csv) { deliver("", csv); });
+    return;
+  }
+  const jobs::Run result = jobs::run(policy, arguments.data, options, warn);
   deliver(arguments.output, decisions_csv(result.policy, result.table, result.decided));
 }
 

@@ -10,6 +10,7 @@
 #include "synth/fit/baum_welch.hpp"
 #include "synth/observe/doubles.hpp"
 #include "synth/observe/holes.hpp"
+#include "synth/observe/lost.hpp"
 #include "synth/observe/wild.hpp"
 #include "synth/search/stages.hpp"
 
@@ -83,9 +84,10 @@ Synthesis learn(const Model& sketch, const Table& table, std::span<const Cell> w
 }  // namespace
 
 Synthesis synthesize(const Model& given, const Table& table, const Settings& settings) {
-  check_learnable(given, table, settings);
   const auto start = std::chrono::steady_clock::now();
-  const Model sketch = with_step(given, table);
+  std::vector<std::string> lost;
+  const Model sketch = without_lost_samples(with_step(given, table), table, lost);
+  check_learnable(sketch, table, settings);
   std::vector<Cell> wild = sketch.is_policy() ? std::vector<Cell>() : wild_cells(sketch, table);
   Tally tally;
   Synthesis result = learn(sketch, table, wild, settings, tally);
@@ -99,6 +101,7 @@ Synthesis synthesize(const Model& given, const Table& table, const Settings& set
   }
   if (result.stop != Stop::Interrupted && !result.reading.modes && result.reading.label_noise == 0)
     note_impossible_labels(result.policy, table, result.notes);
+  result.notes.insert(result.notes.begin(), lost.begin(), lost.end());
   result.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   return result;
 }

@@ -33,6 +33,7 @@ Checked check(const Source& source, const std::optional<Recordings>& data,
   if (data) {
     Loaded loaded = load_for(checked.model, *data, {.label = options.label, .warn = warn});
     check_outputs(loaded.model, loaded.table);
+    checked.inspection = inspect(loaded.model, loaded.table);
     checked.table = std::move(loaded.table);
   }
   return checked;

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "api/jobs/job.hpp"
+#include "runtime/data/inspect.hpp"
 
 namespace pilot::jobs {
 
@@ -16,6 +17,7 @@ struct Checked {
   Model model;
   std::optional<std::vector<std::string>> base_sketches;
   std::optional<Table> table;  // if data was given
+  Inspection inspection;       // of that
 };
 
 // Throws a UserError with all the faults that it can find, in the program and in the data's

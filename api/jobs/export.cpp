@@ -36,6 +36,11 @@ Exported export_c(const Model& policy, const std::optional<Recordings>& verify_o
   if (verify_on) result.verified = verify(policy, *verify_on, c, warn);
   result.bytes = options.file.ends_with(".so") ? build_library(emit_c_library(policy, c), "-O2")
                                                : emit_c(policy, c);
+  if (policy.is_paced() && !policy.every) {
+    warn(
+        "the policy has no `every`, so the C cannot tell a gap in the clock from a step; below "
+        "`time`, add the usual step as a line such as `every 0.02 [s]`");
+  }
   return result;
 }
 

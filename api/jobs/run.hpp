@@ -21,4 +21,9 @@ struct Run {
 
 Run run(const Model& policy, const Recordings& data, const RunOptions& options, const Warn& warn);
 
+// Reads standard input, and gives `write` the CSV of each row as soon as that has arrived. A mode
+// that looks ahead, or a policy that takes its windows' frames from the data, waits for the end.
+void run_live(const Model& policy, const RunOptions& options, const Warn& warn,
+              const std::function<void(std::string_view)>& write);
+
 }  // namespace pilot::jobs

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "api/show/json.hpp"
+#include "api/show/inspection.hpp"
 
 namespace pilot::jobs {
 
@@ -16,10 +16,7 @@ Json to_json(const Checked& checked) {
               {"notes", model.notes},
               {"errors", Json::array()}};
   if (checked.base_sketches) object["base_sketches"] = *checked.base_sketches;
-  if (checked.table) {
-    object["frames"] = checked.table->rows();
-    object["episodes"] = checked.table->episodes.size();
-  }
+  if (checked.table) object.update(inspection_json(model, *checked.table, checked.inspection));
   return object;
 }
 
@@ -40,10 +37,7 @@ std::string to_text(const Checked& checked) {
                         model.parameters.size() - model.sites.size(), model.sites.size());
   }
   text += "\n";
-  if (checked.table) {
-    text += fmt::format("The data fits: {} frames in {} episodes\n", checked.table->rows(),
-                        checked.table->episodes.size());
-  }
+  if (checked.table) text += inspection_text(model, *checked.table, checked.inspection);
   return text;
 }
 

@@ -7,6 +7,7 @@
 
 #include "api/verify/probes.hpp"
 #include "lang/c/emit.hpp"
+#include "runtime/data/arrange.hpp"
 #include "runtime/eval/parallel.hpp"
 
 namespace pilot {
@@ -32,9 +33,10 @@ double largest_difference(std::span<const double> expected, const double* found)
 
 Reference::Reference(const Model& model, const Table& table)
     : model_(model),
-      table_(table),
-      replay_(replay_unchecked(model, table)),
-      beliefs_(infer(model, table, replay_, Mode::Filter)),
+      given_(table),
+      table_(paced(model, table)),
+      replay_(replay_unchecked(model, table_)),
+      beliefs_(infer(model, table_, replay_, Mode::Filter)),
       edges_(edges_of(model, replay_)) {}
 
 void Reference::transitions(size_t frame, bool first, std::vector<double>& matrix) const {
@@ -58,24 +60,29 @@ Agreement Reference::compare(CompiledPolicy& compiled) const {
   std::vector<double> p(batch * count);
   std::vector<double> matrices(batch * count * count);
   std::vector<double> matrix(count * count);
-  Agreement agreement{.frames = table_.frames()};
-  for (const Episode& episode : table_.episodes) {
+  Agreement agreement;
+  const auto is_given = [&](size_t t) { return given_.is_row(t) || !model_.pace(); };
+  for (const Episode& episode : given_.episodes) {
     compiled.start_episode();
-    for (size_t t = episode.begin; t < episode.end; ++t) {
-      const size_t i = (t - episode.begin) % batch;
-      if (i == 0) {
-        compiled.run(table_, t, std::min(batch, episode.end - t), actions.data(), p.data(),
-                     matrices.data());
+    for (size_t t = episode.begin, first = t, end = t; t < episode.end; ++t) {
+      if (!is_given(t)) continue;
+      if (t >= end) {
+        first = end = t;
+        while (end < std::min(t + batch, episode.end) && is_given(end)) ++end;
+        compiled.run(given_, t, end - t, actions.data(), p.data(), matrices.data());
       }
-      transitions(t, t == episode.begin, matrix);
-      const std::span<const double> belief = beliefs_.at(t);
+      const size_t i = t - first;
+      const size_t frame = table_.frame_of_row(agreement.frames++);
+      transitions(frame, frame == table_.episode_of(frame).begin, matrix);
+      const std::span<const double> belief = beliefs_.at(frame);
       const double difference = std::max(largest_difference(belief, &p[i * count]),
                                          largest_difference(matrix, &matrices[i * matrix.size()]));
       if (difference > agreement.largest_difference) {
         agreement.largest_difference = difference;
         agreement.worst_frame = t;
       }
-      const double lead = belief[beliefs_.likeliest(t)] - belief[static_cast<size_t>(actions[i])];
+      const double lead =
+          belief[beliefs_.likeliest(frame)] - belief[static_cast<size_t>(actions[i])];
       if (lead > export_tolerance) ++agreement.other_actions;
     }
   }

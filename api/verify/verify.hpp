@@ -35,7 +35,8 @@ class Reference {
   void transitions(size_t frame, bool first, std::vector<double>& matrix) const;
 
   const Model& model_;
-  const Table& table_;
+  const Table& given_;
+  Table table_;  // with the frames that C is to fill in, and the episodes that it is to start
   Replay replay_;
   Beliefs beliefs_;
   std::vector<std::vector<Edge<double>>> edges_;  // by source

@@ -191,6 +191,16 @@ void write_ages(const Plan& plan, Expander& out) {
   out.set("age_parameter", plan.sections.aged() ? "${real} age, " : "");
 }
 
+void write_pace(const Plan& plan, Expander& out) {
+  const Model& model = plan.model;
+  const auto pace = model.pace();
+  out.set_flag("paced", pace.has_value());
+  if (!pace) return;
+  out.set("clock", plan.fields[*model.clock]);
+  out.set("longest_step", literal(pace->longest_step(), false));
+  out.set("longest_gap", literal(pace->longest_gap(), false));
+}
+
 void write_constants(const Plan& plan, Expander& out) {
   const Model& model = plan.model;
   out.set_flag("every", model.every.has_value());
@@ -213,6 +223,7 @@ void write_constants(const Plan& plan, Expander& out) {
 std::vector<std::string> write_declarations(const Plan& plan, Expander& out) {
   std::vector<std::string> actions = write_actions(plan.model, out);
   write_constants(plan, out);
+  write_pace(plan, out);
   write_ages(plan, out);
   write_frame(plan, out);
   write_values(plan, out);

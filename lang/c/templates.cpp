@@ -26,6 +26,7 @@ const std::string_view opening = R"c(/* ${prefix}: a policy exported by pilot.
 ?late: * Except after step and simulate, then put the outputs in f and call $record(&s, &f).
 ?every: *
 ?every: * Probabilities and windows are per frame: give it one frame every ${every_text}.
+?paced: * By f.${clock}, a short gap counts as missing frames, and a long one starts a new episode.
  */
 #ifndef PILOT_${prefix}_INCLUDED
 #define PILOT_${prefix}_INCLUDED
@@ -108,6 +109,11 @@ typedef struct {
 ?observed:  int acts; /* the outputs are the agent's own doing, and so no evidence */
 ?late:  int awaits_outputs;
   int started;
+?paced:  struct {
+?paced:    double stamp, waited; /* the latest time given, and the frames since it first was */
+?paced:    double time, offset;  /* what that is taken as, and by how much repeats have moved it */
+?paced:    int repeated;
+?paced:  } clock;
 ?memory:  struct {
 ?memory:${memory_fields}
 ?memory:  } past;
@@ -132,6 +138,7 @@ ${empty_frame}
 $API void $init($state *s) {
   memset(s, 0, sizeof *s);
 ${init}
+?paced:  s->clock.stamp = NAN;
 ?aged:  for (int i = 0; i < ${count}; ++i) $renew(s, i);
 }
 ?late:
@@ -233,9 +240,55 @@ $API void $record($state *s, const $frame *f) {
 ?observed:  $publish(s);
 }
 
+?paced:/* Passes a frame that was lost in a gap. An agent that draws its actions holds the one it has. */
+?paced:static inline void $lose($state *s, double time, int watches, int draws) {
+?paced:  const $action last = s->action;
+?paced:  $frame none = $empty_frame();
+?paced:  none.${clock} = time;
+?paced:  $read_inputs(s, &none);
+?paced:  if (draws) $commit(s, last);
+?paced:  $advance(s);
+?paced:  if (draws) $commit(s, last);
+?paced:  if (watches) $record(s, &none);
+?paced:  s->action = last;
+?paced:}
+?paced:
+/* Opens a frame for one of the calls below. */
+static inline void $begin($state *s, const $frame *f, int watches, int draws) {
+!paced:  (void)watches, (void)draws;
+!paced:  $read_inputs(s, f);
+?paced:  const double stamp = f->${clock};
+?paced:  $frame timed = *f;
+?paced:  if (!isfinite(stamp)) {
+?paced:    s->clock.waited += 1;
+?paced:    timed.${clock} = NAN;
+?paced:  } else if (stamp == s->clock.stamp) { /* a coarse clock: this frame is one step later */
+?paced:    s->clock.waited += 1;
+?paced:    s->clock.repeated = 1;
+?paced:    timed.${clock} = s->clock.time += $every;
+?paced:  } else {
+?paced:    const double elapsed = stamp - s->clock.stamp - s->clock.waited * $every;
+?paced:    double steps = 1;
+?paced:    if (stamp < s->clock.stamp || elapsed > ${longest_gap}) {
+?paced:      $init(s);
+?paced:    } else if (elapsed > ${longest_step}) {
+?paced:      steps = elapsed < 2 * $every ? 2 : round(elapsed / $every);
+?paced:    }
+?paced:    if (s->clock.repeated) s->clock.offset = s->clock.time + (steps > 1 ? elapsed : $every) - stamp;
+?paced:    timed.${clock} = s->clock.time = stamp + s->clock.offset;
+?paced:    s->clock.stamp = stamp;
+?paced:    s->clock.waited = 0;
+?paced:    s->clock.repeated = 0;
+?paced:    for (int i = (int)steps - 1; i > 0; --i) {
+?paced:      $lose(s, timed.${clock} - i * (elapsed / steps), watches, draws);
+?paced:    }
+?paced:  }
+?paced:  $read_inputs(s, &timed);
+}
+
 /* Watches a whole frame, as `pilot run` does. */
 $API $action $step($state *s, const $frame *f) {
-  $read_inputs(s, f);
+  $begin(s, f, 1, 0);
   $advance(s);
 ?late:  $record(s, f);
 ?observed:  return s->action;
@@ -265,8 +318,8 @@ static inline $action $toward(const $state *s, $action last, $action best) {
 /* Carries the belief s->p by the rules alone, as `pilot run --mode policy` does, and follows its
    likeliest action. */
 $API $action $decide($state *s, const $frame *f) {
+  $begin(s, f, 0, 0);
   const $action last = s->action;
-  $read_inputs(s, f);
   $advance(s);
 ?weights:  $publish(s);
 ?observed:  s->acts = 1;
@@ -276,7 +329,7 @@ $API $action $decide($state *s, const $frame *f) {
 
 $API $action $act($state *s, const $frame *f, double u) {
   ${real} to[${count}];
-  $read_inputs(s, f);
+  $begin(s, f, 0, 1);
 ?aged:  $commit(s, s->action);
 ?aged:  $advance(s);
   $transitions(s, s->action, to);
@@ -286,7 +339,7 @@ $API $action $act($state *s, const $frame *f, double u) {
 ?observed:/* The first half of $step; $record is the second. */
 ?observed:$API $outputs $predict($state *s, const $frame *f) {
 ?observed:  ${real} weights[${count}];
-?observed:  $read_inputs(s, f);
+?observed:  $begin(s, f, 1, 0);
 ?observed:  $advance(s);
 ?observed:  $publish(s);
 ?observed:  memcpy(weights, s->p, sizeof weights);
@@ -297,7 +350,7 @@ $API $action $act($state *s, const $frame *f, double u) {
 /* A whole frame, with the outputs written into f. Any number in *rng is a seed. */
 $API $action $simulate($state *s, $frame *f, uint64_t *rng) {
   ${real} to[${count}];
-  $read_inputs(s, f);
+  $begin(s, f, 0, 1);
 ?aged:  $commit(s, s->action);
 ?aged:  $advance(s);
   $transitions(s, s->action, to);

@@ -190,7 +190,8 @@ Batch Arranger::arrange(Gathered rows, std::span<const RowRun> runs,
     throw UserError("the data has more frames than the limit of 4,294,967,295");
   Pass pass(*this, std::move(rows), strands);
   for (size_t i = 0; i < runs.size(); ++i)
-    pass.follow(runs[i].id, runs[i].begin, i + 1 < runs.size() ? runs[i + 1].begin : count);
+    if (runs[i].id < strands.size())
+      pass.follow(runs[i].id, runs[i].begin, i + 1 < runs.size() ? runs[i + 1].begin : count);
   Batch batch = std::move(pass).finish();
   batch.table.pace = pace;
   batch.table.short_gaps = short_gaps_.count;
@@ -230,7 +231,10 @@ Table paced(const Model& model, Table rows) {
   std::vector<Strand> strands;
   rows.lines.resize(rows.frames());
   for (const Episode& episode : std::exchange(rows.episodes, {})) {
-    runs.push_back({episode.begin, strands.size()});
+    for (size_t t = episode.begin; t < episode.end; ++t) {
+      const size_t strand = rows.is_row(t) || !model.pace() ? strands.size() : SIZE_MAX;
+      if (runs.empty() || runs.back().id != strand) runs.push_back({t, strand});
+    }
     strands.push_back({episode.name, episode.file, episode.group});
   }
   rows.filled.clear();

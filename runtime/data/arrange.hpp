@@ -32,7 +32,8 @@ class Arranger {
  public:
   explicit Arranger(const Model& model) : model_(model) {}
 
-  // `runs` say which of the strands each row is on. Without a pace there are no gaps.
+  // `runs` say which of the strands each row is on. Those on none are left out. Without a pace
+  // there are no gaps.
   Batch arrange(Gathered rows, std::span<const RowRun> runs, std::span<const Strand> strands,
                 const std::optional<Pace>& pace);
   // Says what was made of gaps, repeated stamps and empty rows.
@@ -65,7 +66,8 @@ class Arranger {
   size_t filled_ = 0;
 };
 
-// The frames that the exported C makes of these by the policy's pace, if each is given as a row.
+// The frames that the exported C makes of the table's rows, by the policy's pace. With no pace, its
+// filled frames are rows too.
 Table paced(const Model& model, Table rows);
 
 }  // namespace pilot

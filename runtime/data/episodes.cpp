@@ -65,10 +65,6 @@ void Sorter::settle_pace(const Warn& warn) {
 std::vector<RowRun> Sorter::assign(Gathered& rows) {
   Table& table = rows.table;
   double* clock = model_.clock ? table.columns[*model_.clock].data() : nullptr;
-  if (model_.clock) {
-    for (const double code : model_.columns[*model_.clock].missing_numbers)
-      std::replace(clock, clock + rows.rows(), code, missing_value);
-  }
   latest_.resize(gatherer_.keys.size(), none);
   std::vector<RowRun> runs = std::move(rows.keys);
   auto next_group = rows.groups.begin();

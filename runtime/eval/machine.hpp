@@ -42,6 +42,8 @@ class Machine {
 
   // The roots on at most a block of frames: the next of an episode, or any if all is pointwise.
   std::span<const double* const> compute(size_t at, size_t lanes, bool starts = false);
+  // Lets one machine take turns among episodes, each with what is remembered of it.
+  void swap_memories(std::vector<Memory>& other) { memories_.swap(other); }
 
  private:
   const Schedule& schedule_;

@@ -113,46 +113,55 @@ std::vector<Series> AgeBeliefs::before(size_t frame) const {
   return result;
 }
 
-Replay averaged(const Model& model, const Table& table, Replay replay, Given given) {
-  if (!replay.reads_any_dwell()) return replay;
-  std::vector<Series> fires(model.rules.size());
-  std::vector<Series> passes(model.rules.size());
-  for (size_t r = 0; r < fires.size(); ++r) {
-    for (size_t t = 0; t < table.frames() && replay.reads_dwell[r]; ++t) {
-      fires[r].push_back(replay.fires[r][t]);
-      passes[r].push_back(replay.passes[r][t]);
+Averages::Averages(Replay& replay, size_t frames)
+    : replay_(replay), fires_(replay_.fires.size()), passes_(fires_.size()) {
+  for (size_t r = 0; r < fires_.size(); ++r) {
+    for (size_t t = 0; t < frames && replay_.reads_dwell[r]; ++t) {
+      fires_[r].push_back(replay_.fires[r][t]);
+      passes_[r].push_back(replay_.passes[r][t]);
     }
   }
+}
+
+void Averages::add(const Lattice& lattice, const Trellis<Wide>& trellis) {
+  std::vector<Wide> asked;
+  each_frame(lattice, [&](size_t step, size_t t) {
+    for (size_t a = 0; a < lattice.states.size(); ++a) {
+      const Transitions::Exits& exits = lattice.rules.exits[a];
+      const std::span<const Wide> belief = left_on(lattice, trellis, a, step);
+      if (belief.empty() || exits.oldest == 1) continue;
+      asked.assign(belief.begin(), belief.end());
+      const size_t lane = lattice.states[a].starts[step];
+      for (size_t r = exits.first_rule; r < exits.first_rule + exits.targets.size(); ++r) {
+        const Wide fired =
+            sum_of(asked.size(), [&](size_t i) { return asked[i] * lattice.fires[r][lane + i]; });
+        for (size_t i = 0; i < asked.size(); ++i) asked[i] = asked[i] * lattice.passes[r][lane + i];
+        const Wide passed = total_of<Wide>(asked);
+        if (!replay_.reads_dwell[r] || (fired + passed).is_zero()) continue;
+        fires_[r][t] = (fired / (fired + passed)).value();
+        passes_[r][t] = (passed / (fired + passed)).value();
+      }
+    }
+  });
+}
+
+void Averages::finish() {
+  for (size_t r = 0; r < fires_.size(); ++r) {
+    if (!replay_.reads_dwell[r]) continue;
+    replay_.fires[r] = Track(std::move(fires_[r]));
+    replay_.passes[r] = Track(std::move(passes_[r]));
+  }
+}
+
+Replay averaged(const Model& model, const Table& table, Replay replay, Given given) {
+  if (!replay.reads_any_dwell()) return replay;
   const Inference inference(model, table, replay, given);
+  Averages averages(replay, table.frames());
   inference.each_piece([&](size_t, Lattice& lattice) {
     Trellis<Wide> trellis(lattice, inference.emit());
-    std::vector<Wide> asked;
-    const auto average = [&](size_t step, size_t t) {
-      for (size_t a = 0; a < model.actions.size(); ++a) {
-        const Transitions::Exits& exits = lattice.rules.exits[a];
-        const std::span<const Wide> belief = left_on(lattice, trellis, a, step);
-        if (belief.empty() || exits.oldest == 1) continue;
-        asked.assign(belief.begin(), belief.end());
-        const size_t lane = lattice.states[a].starts[step];
-        for (size_t r = exits.first_rule; r < exits.first_rule + exits.targets.size(); ++r) {
-          const Wide fired =
-              sum_of(asked.size(), [&](size_t i) { return asked[i] * lattice.fires[r][lane + i]; });
-          for (size_t i = 0; i < asked.size(); ++i)
-            asked[i] = asked[i] * lattice.passes[r][lane + i];
-          const Wide passed = total_of<Wide>(asked);
-          if (!replay.reads_dwell[r] || (fired + passed).is_zero()) continue;
-          fires[r][t] = (fired / (fired + passed)).value();
-          passes[r][t] = (passed / (fired + passed)).value();
-        }
-      }
-    };
-    trellis.filter([&] { each_frame(lattice, average); });
+    trellis.filter([&] { averages.add(lattice, trellis); });
   });
-  for (size_t r = 0; r < fires.size(); ++r) {
-    if (!replay.reads_dwell[r]) continue;
-    replay.fires[r] = Track(std::move(fires[r]));
-    replay.passes[r] = Track(std::move(passes[r]));
-  }
+  averages.finish();
   return replay;
 }
 

@@ -6,7 +6,7 @@
 #include <charconv>
 #include <utility>
 
-#include "runtime/eval/parallel.hpp"
+#include "runtime/infer/filter.hpp"
 
 namespace pilot {
 namespace {
@@ -15,8 +15,7 @@ namespace {
 Replay as_decided(const Model& model, const Table& table, Replay replayed, const Beliefs& beliefs,
                   Mode mode) {
   if (mode != Mode::Viterbi || !replayed.reads_any_dwell())
-    return averaged(model, table, std::move(replayed),
-                    mode == Mode::Policy ? Given::Nothing : Given::Outputs);
+    return averaged(model, table, std::move(replayed), Given::Outputs);
   Series ages(table.frames(), 1);
   for (const Episode& episode : table.episodes) {
     auto before = model.start;
@@ -42,9 +41,18 @@ std::string csv_cell(std::string_view text) {
 
 Decided decide(const Model& model, const Table& table, Mode mode) {
   Replay replayed = replay(model, table);
-  Decided decided{infer(model, table, replayed, mode)};
+  const bool looks_ahead = mode == Mode::Smooth || mode == Mode::Viterbi;
+  Beliefs beliefs =
+      looks_ahead ? infer(model, table, replayed, mode) : filter(model, table, replayed, mode);
+  if (looks_ahead) replayed = as_decided(model, table, std::move(replayed), beliefs, mode);
+  return decided_by(model, table, replayed, std::move(beliefs),
+                    std::vector(table.episodes.size(), model.start));
+}
+
+Decided decided_by(const Model& model, const Table& table, const Replay& replayed, Beliefs believed,
+                   std::span<const std::optional<size_t>> earlier) {
+  Decided decided{std::move(believed)};
   const Beliefs& beliefs = decided.beliefs;
-  replayed = as_decided(model, table, std::move(replayed), beliefs, mode);
   decided.actions.resize(table.frames());
   decided.rules.resize(table.frames(), Decided::no_rule);
   parallel_for(table.frames() / frames_per_piece + 1, [&](size_t piece) {
@@ -54,8 +62,8 @@ Decided decide(const Model& model, const Table& table, Mode mode) {
       if (episode == nullptr || t == episode->end) episode = &table.episode_of(t);
       const size_t action = beliefs.likeliest(t);
       decided.actions[t] = static_cast<int8_t>(action);
-      const auto before =
-          t > episode->begin ? std::optional(beliefs.likeliest(t - 1)) : model.start;
+      const auto before = t > episode->begin ? std::optional(beliefs.likeliest(t - 1))
+                                             : earlier[episode - table.episodes.data()];
       if (const auto rule =
               before ? deciding_rule(model, replayed, t, *before, action) : std::nullopt) {
         decided.rules[t] = static_cast<int32_t>(*rule);

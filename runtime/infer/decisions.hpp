@@ -21,6 +21,9 @@ struct Decided {
 };
 
 Decided decide(const Model& model, const Table& table, Mode mode);
+// From beliefs that are known. `earlier` is, by episode, the action before its first frame.
+Decided decided_by(const Model& model, const Table& table, const Replay& replayed, Beliefs believed,
+                   std::span<const std::optional<size_t>> earlier);
 
 // By rule, such as "A -> B (line 7)".
 std::vector<std::string> rule_names(const Model& model);

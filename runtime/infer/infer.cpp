@@ -13,15 +13,6 @@
 namespace pilot {
 namespace {
 
-template <class Number>
-void copy_block(const Lattice& lattice, const Trellis<Number>& trellis, Beliefs& beliefs) {
-  each_frame(lattice, [&](size_t step, size_t t) {
-    std::copy_n(&trellis.probabilities[step * beliefs.actions], beliefs.actions,
-                &beliefs.p[t * beliefs.actions]);
-    if (!beliefs.log_likelihood.empty()) beliefs.log_likelihood[t] = trellis.log_likelihoods[step];
-  });
-}
-
 // What one piece of the table adds to a Hindsight.
 struct Counts {
   std::vector<Hindsight::Count> by_rule;
@@ -78,9 +69,16 @@ void infer_on_lattice(const Inference& inference, std::span<const Episode> episo
   }
 }
 
-// For rules that do not read `dwell`. Gives whether doubles were enough.
+}  // namespace
+
+Matrices matrices_of(const Model& model, const Replay& replay) {
+  std::vector<Edge<double>> edges;
+  for (const auto& own : edges_of(model, replay)) edges.insert(edges.end(), own.begin(), own.end());
+  return {model.actions.size(), edges, 0};
+}
+
 bool infer_by_matrices(const Inference& inference, Matrices& matrices, const Episode& episode,
-                       Mode mode, Beliefs& beliefs) {
+                       Mode mode, Beliefs& beliefs, Sweep::Carry* carry) {
   const size_t frames = episode.frames();
   Series unwanted(beliefs.log_likelihood.empty() ? frames : 0);
   Sweep sweep{
@@ -89,7 +87,8 @@ bool infer_by_matrices(const Inference& inference, Matrices& matrices, const Epi
       .first = inference.transitions().first,
       .moves_first = inference.transitions().moves_first,
       .beliefs = &beliefs.p[episode.begin * beliefs.actions],
-      .evidence = unwanted.empty() ? &beliefs.log_likelihood[episode.begin] : unwanted.data()};
+      .evidence = unwanted.empty() ? &beliefs.log_likelihood[episode.begin] : unwanted.data(),
+      .carry = carry};
   if (inference.evidence().empty()) {
     sweep_forward(matrices, sweep);
     std::fill_n(sweep.evidence, frames, 0);
@@ -107,23 +106,19 @@ bool infer_by_matrices(const Inference& inference, Matrices& matrices, const Epi
   return true;
 }
 
-}  // namespace
-
 Beliefs infer(const Model& model, const Table& table, const Replay& replay, Mode mode) {
   Beliefs beliefs{model.actions.size(), Series(table.frames() * model.actions.size())};
   if (mode == Mode::Filter || mode == Mode::Smooth) beliefs.log_likelihood.resize(table.frames());
   const Inference inference(model, table, replay,
                             mode == Mode::Policy ? Given::Nothing : Given::Outputs);
   const bool by_matrices = mode != Mode::Viterbi && !replay.reads_any_dwell();
-  std::vector<Edge<double>> edges;
-  for (const auto& own : edges_of(model, replay)) edges.insert(edges.end(), own.begin(), own.end());
   const auto pieces = pieces_of(table.episodes);
   parallel_for(pieces.size(), [&](size_t piece) {
     if (!by_matrices) {
       infer_on_lattice(inference, pieces[piece], mode, beliefs);
       return;
     }
-    Matrices matrices(beliefs.actions, edges, 0);
+    Matrices matrices = matrices_of(model, replay);
     std::vector<Episode> left;
     for (const Episode& episode : pieces[piece]) {
       if (!infer_by_matrices(inference, matrices, episode, mode, beliefs)) left.push_back(episode);

@@ -5,6 +5,7 @@
 
 #include "runtime/eval/parallel.hpp"
 #include "runtime/infer/replay.hpp"
+#include "runtime/infer/sweep.hpp"
 #include "runtime/infer/trellis.hpp"
 
 namespace pilot {
@@ -41,6 +42,36 @@ void each_frame(const Lattice& lattice, auto visit) {
     if (lattice.steps[step] != Lattice::Step::Start) visit(step, size_t{lattice.frames[step]});
   }
 }
+
+template <class Number>
+void copy_block(const Lattice& lattice, const Trellis<Number>& trellis, Beliefs& beliefs) {
+  each_frame(lattice, [&](size_t step, size_t t) {
+    std::copy_n(&trellis.probabilities[step * beliefs.actions], beliefs.actions,
+                &beliefs.p[t * beliefs.actions]);
+    if (!beliefs.log_likelihood.empty()) beliefs.log_likelihood[t] = trellis.log_likelihoods[step];
+  });
+}
+
+// infer.cpp: for rules that do not read `dwell`. The second gives whether doubles were enough.
+Matrices matrices_of(const Model& model, const Replay& replay);
+bool infer_by_matrices(const Inference& inference, Matrices& matrices, const Episode& episode,
+                       Mode mode, Beliefs& beliefs, Sweep::Carry* carry = nullptr);
+
+// ages.cpp: works out averaged(), a filtered block at a time.
+class Averages {
+ public:
+  Averages(Replay& replay, size_t frames);
+
+  // Several threads may add blocks of different frames.
+  void add(const Lattice& lattice, const Trellis<Wide>& trellis);
+  // Puts them into the replay.
+  void finish();
+
+ private:
+  Replay& replay_;
+  std::vector<Series> fires_;  // by rule; empty for one that does not read `dwell`
+  std::vector<Series> passes_;
+};
 
 // viterbi.cpp: sets the likeliest path's beliefs to 1.
 void decode(Lattice& lattice, std::span<const Series> evidence, Beliefs& beliefs);

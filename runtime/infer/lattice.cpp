@@ -47,7 +47,7 @@ std::optional<Lattice::Mark> Lattice::load(Mark mark) {
     states[a].ages.assign(mark.ages[a].begin(), mark.ages[a].end());
     states[a].starts.assign({0, static_cast<uint32_t>(mark.ages[a].size())});
   }
-  const size_t lead = rules.moves_first ? 1 : 0;
+  const size_t lead = rules.moves_first || mark.resumes ? 1 : 0;
   for (size_t size = 0;
        mark.episode < episodes_.size() && (size < block_size || steps.size() < least_steps_);) {
     const Episode& episode = episodes_[mark.episode];

@@ -48,6 +48,7 @@ class Lattice {
     size_t episode = 0;
     size_t steps = 0;                         // of that episode, before the block
     std::vector<std::vector<uint16_t>> ages;  // by action
+    bool resumes = false;  // the only episode goes on from another lattice, which counts as a step
   };
   // Where the states of one action go if it stays.
   struct Aging {

@@ -115,6 +115,8 @@ Replay replay(const Model& model, const Table& table, std::span<const double> pa
   view.ages = ages.empty() ? nullptr : ages.data();
   for (Series& column : evaluate(model.graph, roots, view, parameters)) {
     if (tracks.size() < places.size()) {
+      // A lone value would stand for a constant, which is multiplied out in another order.
+      column.resize(std::max<size_t>(column.size(), 2));
       tracks.emplace_back(std::move(column));
     } else {
       result.evidence.push_back(std::move(column));

@@ -14,10 +14,13 @@ using Strip = Matrices::Strip;
 
 constexpr size_t chunk = Matrices::chunk;
 
-// A belief is rescaled only once its sum is under the first, which keeps a division out of the
-// recurrence. What then underflows is far below the second, the least share that counts as known.
+// A belief is rescaled only once its sum is under the first or over its inverse, which keeps a
+// division out of the recurrence. What then underflows is far below the second, the least share
+// that counts as known.
 constexpr double least_sum = 1e-30;
 constexpr double least_share = 1e-100;
+
+bool is_in_range(double sum) { return sum >= least_sum && sum <= 1 / least_sum; }
 
 // A few actions, whose numbers stay in registers.
 template <size_t Actions>
@@ -83,11 +86,13 @@ struct Many {
   const Matrices& of;
 };
 
+bool resumes(const Sweep& sweep) { return sweep.carry != nullptr && !sweep.carry->belief.empty(); }
+
 // Frames of one chunk. Only the recurrence goes frame by frame; all else runs in vectors.
 struct Part {
   Part(const Sweep& sweep, size_t at, size_t actions)
       : frames(std::min(chunk, sweep.frames - at)),
-        moved_from(at == 0 && !sweep.moves_first ? 1 : 0),
+        moved_from(at == 0 && !sweep.moves_first && !resumes(sweep) ? 1 : 0),
         beliefs(sweep.beliefs + at * actions),
         evidence(sweep.evidence + at) {
     static const Series ones(chunk * limits::actions, 1);
@@ -103,12 +108,13 @@ struct Part {
 
 // Leaves each frame's prediction in `beliefs`, at the scale that `evidence` gives.
 template <class Actions>
-void predict(const Actions actions, const Part part, const double* before, double leak) {
+void predict(const Actions actions, const Part part, double* carried, double& carried_sum,
+             double leak) {
   const size_t count = actions.size();
   typename Actions::Row belief{};
   typename Actions::Row next{};
-  for (size_t a = 0; a < count; ++a) belief[a] = before[a];
-  double sum = 1;
+  for (size_t a = 0; a < count; ++a) belief[a] = carried[a];
+  double sum = carried_sum;
   const auto weigh = [&](size_t t) {
     for (size_t a = 0; a < count; ++a) belief[a] = next[a] * part.emission[t * count + a];
     for (size_t a = 0; a < count; ++a) part.beliefs[t * count + a] = next[a];
@@ -122,9 +128,14 @@ void predict(const Actions actions, const Part part, const double* before, doubl
     weigh(t++);
   }
   while (t < part.frames) {
-    for (size_t a = 0; a < count; ++a) belief[a] /= sum;
-    for (sum = 1; t < part.frames && sum >= least_sum; weigh(t++)) actions.ahead(t, belief, next);
+    if (!is_in_range(sum)) {
+      for (size_t a = 0; a < count; ++a) belief[a] /= sum;
+      sum = 1;
+    }
+    for (; t < part.frames && is_in_range(sum); weigh(t++)) actions.ahead(t, belief, next);
   }
+  for (size_t a = 0; a < count; ++a) carried[a] = belief[a];
+  carried_sum = sum;
 }
 
 // Whether each predicted share that is too small to be known is one that no rule can give.
@@ -173,15 +184,22 @@ template <class Actions>
 bool forward(Matrices& matrices, const Actions actions, const Sweep& sweep) {
   const size_t count = actions.size();
   typename Actions::Row earlier{};
-  std::ranges::copy(sweep.first, earlier.begin());
+  typename Actions::Row belief{};
+  std::ranges::copy(resumes(sweep) ? sweep.carry->prediction : sweep.first, earlier.begin());
+  std::ranges::copy(resumes(sweep) ? sweep.carry->belief : sweep.first, belief.begin());
+  double sum = resumes(sweep) ? sweep.carry->sum : 1;
   bool enough = matrices.leak == 0;
   for (size_t at = 0; at < sweep.frames; at += chunk) {
     const Part part(sweep, at, count);
     matrices.load(sweep.begin + at, part.frames);
-    predict(actions, part, at > 0 ? part.beliefs - count : sweep.first.data(), matrices.leak);
+    predict(actions, part, belief.data(), sum, matrices.leak);
     enough = enough && are_known(actions, part, earlier.data());
     std::copy_n(part.beliefs + (part.frames - 1) * count, count, earlier.begin());
     enough &= normalize(actions, part.frames, part.emission, part.beliefs, part.evidence) == 0;
+  }
+  if (sweep.carry != nullptr) {
+    *sweep.carry = {
+        {belief.data(), belief.data() + count}, sum, {earlier.data(), earlier.data() + count}};
   }
   return enough;
 }

@@ -9,6 +9,13 @@ namespace pilot {
 
 // The arrays go by frame from the episode's first, and then by action.
 struct Sweep {
+  // What one frame hands to the next. It makes no difference where an episode is cut into sweeps.
+  struct Carry {
+    Series belief;  // not yet divided by `sum`; empty before the first frame
+    double sum = 1;
+    Series prediction;  // of the belief, before the frame's emission
+  };
+
   size_t begin = 0;  // that frame, as the edges count
   size_t frames = 0;
   std::span<const double> first;     // the belief before the rules first apply
@@ -16,6 +23,7 @@ struct Sweep {
   const double* emission = nullptr;  // at most 1; null for none
   double* beliefs = nullptr;
   double* evidence = nullptr;  // by frame: the probability of its emission, given the earlier ones
+  Carry* carry = nullptr;      // if given, a forward sweep goes on from it, and updates it
 };
 
 // Sets `beliefs` and `evidence`. With no leak, gives whether doubles were enough: what has

@@ -97,7 +97,22 @@ auto Trellis<Number>::forward(const Checkpoint& from) -> std::optional<Checkpoin
     }
   });
   if (!mark) return std::nullopt;
-  Checkpoint next{std::move(*mark),
+  return after_block(std::move(*mark));
+}
+
+template <class Number>
+auto Trellis<Number>::sequel() const -> Checkpoint {
+  Lattice::Mark mark{.steps = 1, .resumes = true};
+  for (const AgeRows& states : lattice_.states)
+    mark.ages.emplace_back(states.ages.begin() + states.starts[lattice_.steps.size()],
+                           states.ages.end());
+  return after_block(std::move(mark));
+}
+
+template <class Number>
+auto Trellis<Number>::after_block(Lattice::Mark mark) const -> Checkpoint {
+  const size_t steps = lattice_.steps.size();
+  Checkpoint next{std::move(mark),
                   {weights.end() - static_cast<ptrdiff_t>(actions_), weights.end()}};
   for (size_t a = 0; a < actions_; ++a)
     next.beliefs.emplace_back(beliefs[a].begin() + lattice_.states[a].starts[steps],

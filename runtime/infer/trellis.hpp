@@ -34,6 +34,8 @@ class Trellis {
   Checkpoint beginning() const { return {lattice_.beginning(), {}, Row(actions_)}; }
   // Filters one block, and gives the next one's checkpoint if there is one.
   std::optional<Checkpoint> forward(const Checkpoint& from);
+  // After the last block: the checkpoint for a lattice with more frames of the same episode.
+  Checkpoint sequel() const;
   void filter(const Take& filtered);
   // Filters, and then goes back through the blocks, working each out again from its first row.
   void smooth(const Take& filtered, const Take& smoothed);
@@ -51,6 +53,7 @@ class Trellis {
   std::vector<Series> passed;
 
  private:
+  Checkpoint after_block(Lattice::Mark mark) const;
   void advance(size_t step);
   void leave(size_t action, size_t step);
   void weigh(size_t step);

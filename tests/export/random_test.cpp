@@ -4,12 +4,14 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
+#include <random>
 #include <set>
 
 #include "api/verify/probes.hpp"
 #include "api/verify/verify.hpp"
 #include "lang/c/emit.hpp"
 #include "lang/check/builtins.hpp"
+#include "runtime/data/arrange.hpp"
 #include "tests/export/c_testing.hpp"
 #include "tests/support/random_program.hpp"
 
@@ -36,10 +38,24 @@ std::string batch_source(uint64_t first, uint64_t count, bool single = false) {
   return source;
 }
 
+// With short and long gaps, repeated and missing stamps, and a clock that starts again.
+Table with_troubled_clock(const Model& model, Table table, uint64_t seed) {
+  if (!model.pace()) return table;
+  std::mt19937_64 random(seed);
+  constexpr std::array steps{0.5, 0.5, 0.5, 0.4, 0.7, 0.0, 0.0, 1.0, 2.3, 15.0, 15.5, -3.0};
+  double time = 1.7e9;
+  for (double& cell : table.columns[*model.clock]) {
+    time += steps[random() % steps.size()];
+    cell = random() % 10 == 0 ? missing_value : time;
+  }
+  return table;
+}
+
 void check_agreement(const Model& model, const SharedLibrary& library, uint64_t seed) {
   const Table frames = random_table(model, seed);
   CompiledPolicy compiled(model, library, name_of(seed));
-  for (const Table& table : {frames, make_probes(model, frames).table}) {
+  for (const Table& table :
+       {frames, with_troubled_clock(model, frames, seed), make_probes(model, frames).table}) {
     const Agreement found = Reference(model, table).compare(compiled);
     INFO("seed " << seed << ", frame " << found.worst_frame << ", in "
                  << table.episode_of(found.worst_frame).name << "\n"
@@ -95,20 +111,24 @@ TEST_CASE("decide carries the belief of the rules alone, and departs from it onl
   const SharedLibrary library(build_library(source, "-std=c99"));
   for (uint64_t seed = 0; seed < count; ++seed) {
     const Model model = random_policy(seed);
-    const Table table = random_table(model, seed);
-    const Beliefs wanted = infer(model, table, replay(model, table), Mode::Policy);
+    const Table table = with_troubled_clock(model, random_table(model, seed), seed);
+    const Table frames = paced(model, table);
+    const Beliefs wanted = infer(model, frames, replay(model, frames), Mode::Policy);
     CompiledPolicy compiled(model, library, name_of(seed));
     const size_t k = model.actions.size();
     Series p(k);
     Series matrix(k * k);
     for (const Episode& episode : table.episodes) {
       compiled.start_episode();
-      size_t last = model.start.value_or(wanted.likeliest(episode.begin));
+      size_t last = 0;
       for (size_t t = episode.begin; t < episode.end; ++t) {
+        const size_t frame = frames.frame_of_row(t);
+        if (frame == frames.episode_of(frame).begin)
+          last = model.start.value_or(wanted.likeliest(frame));
         int32_t given = 0;
         compiled.run(table, t, 1, &given, p.data(), matrix.data());
         CAPTURE(seed, t);
-        for (size_t a = 0; a < k; ++a) REQUIRE(std::fabs(p[a] - wanted.at(t)[a]) < 1e-12);
+        for (size_t a = 0; a < k; ++a) REQUIRE(std::fabs(p[a] - wanted.at(frame)[a]) < 1e-12);
         const auto allowed = [&](size_t to) { return to == last || matrix[last * k + to] > 0; };
         const auto best = static_cast<size_t>(std::ranges::max_element(p) - p.begin());
         const auto action = static_cast<size_t>(given);

@@ -1,6 +1,9 @@
 // Reads a file or standard input from start to end, in blocks of whole rows.
 #include "runtime/data/csv/source.hpp"
 
+#include <poll.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <cerrno>
 #include <system_error>
@@ -26,6 +29,13 @@ size_t whole_lines(std::string_view text) {
   return text.find_last_of("\r\n", text.find_last_not_of('\r')) + 1;
 }
 
+// Without the rows at its end that hold nothing but separators.
+size_t before_empty_rows(std::string_view text, char separator) {
+  const size_t last = text.find_last_not_of(std::string{separator} + " \r\n");
+  if (last == std::string_view::npos) return 0;
+  return std::min(text.find_first_not_of("\r\n", text.find_first_of("\r\n", last)), text.size());
+}
+
 void assign(Buffer& buffer, std::string_view text) {
   std::ranges::copy(text, buffer.resize(text.size()));
 }
@@ -48,20 +58,28 @@ ByteSource::ByteSource(const std::string& path)
 }
 
 // At the end of the file, makes sure of a last line end.
-void ByteSource::fill(Buffer& buffer, size_t size) {
-  const size_t old = buffer.text().size();
-  if (at_end_ || size <= old) return;
-  const size_t got = std::fread(buffer.resize(size) + old, 1, size - old, file_.get());
-  if (std::ferror(file_.get()) != 0) throw unreadable(name_);
-  buffer.resize(old + got);
-  at_end_ = old + got < size;
-  if (at_end_ && old + got > 0 && !buffer.text().ends_with('\n')) {
-    buffer.resize(old + got + 1)[old + got] = '\n';
+void ByteSource::fill(Buffer& buffer, size_t size, Wait wait) {
+  size_t got = buffer.text().size();
+  if (at_end_ || size <= got) return;
+  char* const bytes = buffer.resize(size);
+  pollfd file{.fd = fileno(file_.get()), .events = POLLIN};
+  while (got < size && !at_end_ && (wait != Wait::Never || poll(&file, 1, 0) > 0)) {
+    const ssize_t count = ::read(file.fd, bytes + got, size - got);
+    if (count < 0 && errno != EINTR && errno != EAGAIN) throw unreadable(name_);
+    if (count < 0) {
+      poll(&file, 1, -1);
+      continue;
+    }
+    got += count;
+    at_end_ = count == 0;
+    if (wait == Wait::ForSome) wait = Wait::Never;
   }
+  buffer.resize(got);
+  if (at_end_ && got > 0 && !buffer.text().ends_with('\n')) buffer.resize(got + 1)[got] = '\n';
 }
 
-std::string_view ByteSource::head() {
-  fill(ahead_, head_bytes);
+// What has been read, less a byte-order mark.
+std::string_view ByteSource::decoded_head() {
   const std::string_view start = ahead_.text().substr(0, 16);
   if (start.starts_with("\xFF\xFE") || start.starts_with("\xFE\xFF")) {
     throw UserError(name_, "the file is in UTF-16; save it as UTF-8");
@@ -72,8 +90,18 @@ std::string_view ByteSource::head() {
                     "save it as CSV in UTF-8");
   }
   if (start.starts_with("\xEF\xBB\xBF")) used_ = 3;
-  for (size_t size = head_bytes;; fill(ahead_, size *= 2)) {
-    const std::string_view text = ahead_.text().substr(used_);
+  return ahead_.text().substr(used_);
+}
+
+std::string_view ByteSource::head(const std::function<bool(std::string_view)>& enough) {
+  while (enough && !at_end_ && ahead_.text().size() < head_bytes) {
+    fill(ahead_, head_bytes, Wait::ForSome);
+    const std::string_view text = decoded_head();
+    if (const auto lines = text.substr(0, whole_lines(text)); enough(lines)) return lines;
+  }
+  for (size_t size = head_bytes;; size *= 2) {
+    fill(ahead_, size);
+    const std::string_view text = decoded_head();
     // Long lines or long comments must not crowd out the rows that show the layout.
     Splitter lines(text.substr(0, at_end_ ? text.size() : whole_lines(text)), '\t');
     const std::string_view whole = lines.rest();
@@ -98,8 +126,27 @@ void ByteSource::read(Buffer& block, char separator) {
     if (at_end_) break;
     if (whole == 0 && block.text().size() > longest_row + 2) throw too_long(0);
   }
-  assign(ahead_, block.text().substr(whole));
-  block.resize(whole);
+  give(block, whole);
+}
+
+void ByteSource::read_arrived(Buffer& block, char separator, bool hold_empty) {
+  assign(block, ahead_.text().substr(used_));
+  used_ = 0;
+  size_t whole = 0;
+  for (Wait wait = Wait::Never; whole == 0; wait = Wait::ForSome) {
+    if (block.text().size() > longest_row + 2) throw too_long(0);
+    fill(block, block.text().size() + block_bytes, wait);
+    whole = at_end_ ? block.text().size() : whole_rows(block.text(), separator);
+    if (at_end_) break;
+    if (hold_empty) whole = before_empty_rows(block.text().substr(0, whole), separator);
+  }
+  give(block, whole);
+}
+
+// Keeps for later what the block holds beyond this size.
+void ByteSource::give(Buffer& block, size_t size) {
+  assign(ahead_, block.text().substr(size));
+  block.resize(size);
 }
 
 }  // namespace pilot::csv

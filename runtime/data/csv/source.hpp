@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdio>
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -29,16 +30,24 @@ class ByteSource {
   // Throws UserError, as reading does.
   explicit ByteSource(const std::string& path);
 
-  // The first lines, from which the layout is found. Throws Fault.
-  std::string_view head();
+  // The first lines, from which the layout is found. It waits for no more of them than `enough`,
+  // if that is given, accepts. Throws Fault.
+  std::string_view head(const std::function<bool(std::string_view)>& enough = {});
   // Passes over the start of the head.
   void skip(size_t bytes) { used_ += bytes; }
   // The next rows. Throws Fault.
   void read(Buffer& block, char separator);
+  // Those that have arrived, waiting only if there are none. With `hold_empty`, empty rows wait for
+  // the row after them, which shows what they are.
+  void read_arrived(Buffer& block, char separator, bool hold_empty);
   bool finished() const { return at_end_ && used_ == ahead_.text().size(); }
 
  private:
-  void fill(Buffer& buffer, size_t size);
+  enum class Wait : uint8_t { Never, ForSome, ForAll };
+
+  void fill(Buffer& buffer, size_t size, Wait wait = Wait::ForAll);
+  std::string_view decoded_head();
+  void give(Buffer& block, size_t size);
 
   std::string name_;
   std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
