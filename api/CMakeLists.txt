@@ -1,10 +1,13 @@
 find_package(nlohmann_json REQUIRED)
+find_package(ZLIB REQUIRED)
+add_subdirectory(report/web)
 
 # What the command line, the C++ library and Python share.
-file(GLOB sources CONFIGURE_DEPENDS jobs/*.cpp show/*.cpp report/*.cpp verify/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS jobs/*.cpp show/*.cpp report/*.cpp verify/*.cpp system/*.cpp)
 add_library(pilot_jobs STATIC ${sources})
 target_link_libraries(pilot_jobs PUBLIC pilot_synth nlohmann_json::nlohmann_json
-                                 PRIVATE fmt::fmt ${CMAKE_DL_LIBS})
+                                 PRIVATE fmt::fmt ZLIB::ZLIB ${UTF8PROC_LIBRARY} ${CMAKE_DL_LIBS})
+target_include_directories(pilot_jobs PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/report/web)
 target_compile_options(pilot_jobs PRIVATE ${PILOT_COLD_CODE})
 
 # A library over the jobs. It exports only what the exports.map beside it lists, so that the LLVM

@@ -1,6 +1,8 @@
 #include "api/jobs/simulate.hpp"
 
+#include "api/report/png.hpp"
 #include "cli/show.hpp"
+#include "runtime/data/csv/text.hpp"
 #include "runtime/eval/parallel.hpp"
 
 namespace pilot::cli {
@@ -18,6 +20,10 @@ struct Arguments {
   std::string trace;
 };
 
+void deliver_picture(const std::string& path, const Figure& figure) {
+  deliver(path, csv::caseless(path).ends_with(".svg") ? figure.svg.markup : png_of(figure));
+}
+
 void run(const Arguments& arguments) {
   jobs::SimulateOptions options = arguments.options;
   options.train = if_any(arguments.train);
@@ -30,13 +36,14 @@ void run(const Arguments& arguments) {
   const Model policy = jobs::read_policy(arguments.policy);
   std::vector<std::string> inputs = arguments.data;
   inputs.insert(inputs.end(), arguments.train.begin(), arguments.train.end());
+  if (!options.scene.empty()) inputs.push_back(options.scene);
   const std::vector outputs{arguments.output, arguments.heat_map, arguments.trace};
   check_outputs(outputs, policy, inputs, arguments.json);
 
   const jobs::Simulated result = jobs::simulate(policy, arguments.data, options, warn);
   if (options.draws) deliver(arguments.output, rollouts_csv(result.policy, result.draws));
-  if (options.heat_map) deliver(arguments.heat_map, result.heat_map);
-  if (options.trace) deliver(arguments.trace, result.trace);
+  if (options.heat_map) deliver_picture(arguments.heat_map, result.heat_map);
+  if (options.trace) deliver_picture(arguments.trace, result.trace);
   if (options.figures) show(result, arguments.json, std::ranges::count(outputs, "-") > 0);
 }
 
@@ -59,8 +66,12 @@ Command simulate_command() {
         &arguments->train},
        label_option(arguments->options.label),
        json_option(arguments->json),
-       {"--heat-map", "PNG", "Draw where the first episode's rollouts go", &arguments->heat_map},
-       {"--trace", "PNG", "Draw the first episode's outputs over time", &arguments->trace},
+       {"--heat-map", "FILE", "Draw where the first episode's rollouts go, as .svg or else as PNG",
+        &arguments->heat_map},
+       {"--trace", "FILE", "Draw the first episode's outputs over time, likewise",
+        &arguments->trace},
+       {"--scene", "PICTURE", "A PNG or JPEG of the screen, to lie under both",
+        &arguments->options.scene},
        {"--episode", "NAME", "Use only this episode", &arguments->options.episode},
        {"--from", "N", "Follow the recording until this frame of each episode (default 0)",
         &arguments->options.from},

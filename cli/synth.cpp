@@ -7,6 +7,7 @@
 #include <csignal>
 #include <filesystem>
 
+#include "cli/report.hpp"
 #include "cli/show.hpp"
 #include "lang/c/emit.hpp"
 #include "lang/syntax/files.hpp"
@@ -25,6 +26,7 @@ struct Arguments {
   std::string output;
   std::string header;
   std::string front;
+  ReportPaths report;
   size_t threads = 0;
   bool json = false;
 };
@@ -92,9 +94,12 @@ void show_progress(const Progress& now, Clock::time_point start) {
 void run(const Arguments& arguments) {
   const Clock::time_point start = Clock::now();
   const Model given = jobs::sketch_from(jobs::read_source(arguments.sketch));
-  check_outputs({arguments.output, arguments.header}, given, arguments.data, arguments.json);
+  const std::vector outputs{arguments.output, arguments.header, arguments.report.page};
+  check_outputs(outputs, given, arguments.data, arguments.json);
+  arguments.report.check();
   if (arguments.front == "-") throw UsageError("--front takes a folder");
   jobs::SynthOptions options = arguments.options;
+  if (arguments.report.any()) options.report = fs::path(arguments.output).filename();
   options.front = !arguments.front.empty();
   options.breakdown = arguments.json;
 
@@ -120,7 +125,8 @@ void run(const Arguments& arguments) {
 
   const jobs::Summary summary = jobs::synthesize(given, arguments.data, options, hooks, warn);
   if (options.front) write_front(arguments, given, summary.front);
-  show(summary, arguments.json, arguments.output == "-" || arguments.header == "-");
+  arguments.report.write(summary.report, given, arguments.data);
+  show(summary, arguments.json, std::ranges::count(outputs, "-") > 0);
 }
 
 }  // namespace
@@ -142,6 +148,9 @@ Command synth_command() {
        {"--folds", "K",
         "Also repeat the search with each Kth of the groups held out, and say what holds",
         &a.options.folds},
+       {"--report", "PAGE.html", "Also write the report, with the folds and the held-out figures",
+        &a.report.page},
+       a.report.figures_option(),
        {"--max-size", "N", "Allow at most this many comparisons", &a.options.max_size},
        {"--front", "FOLDER", "Also write each smaller policy on the front of size against fit",
         &a.front},

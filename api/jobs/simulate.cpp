@@ -15,6 +15,8 @@ namespace {
 constexpr size_t most_rollouts = 100'000;
 
 void check_call(const SimulateOptions& options) {
+  if (!options.scene.empty() && !options.heat_map && !options.trace)
+    throw UsageError("--scene belongs to --heat-map and --trace");
   if (options.frames == 0) throw UsageError("--frames must be at least 1");
   if (options.rollouts == 0 || options.rollouts > most_rollouts)
     throw UsageError(fmt::format("--rollouts must be from 1 to {}", most_rollouts));
@@ -62,13 +64,15 @@ std::vector<Stretch> chosen_stretches(const SimulateOptions& options, const Tabl
   return stretches;
 }
 
-void draw(const SimulateOptions& options, const Table& table, Stretch stretch, Simulated& result) {
+void draw(const SimulateOptions& options, const Table& table, Stretch stretch,
+          const std::optional<Backdrop>& backdrop, Simulated& result) {
   const Episode& episode = table.episode_of(stretch.begin);
   const Table one = table.subset({&episode, 1});
   const Stretch shown{stretch.begin - episode.begin, stretch.end - episode.begin};
-  const PictureOptions picture{options.rollouts.value_or(PictureOptions().rollouts), options.seed};
-  if (options.heat_map) result.heat_map = heat_map_png(result.policy, one, shown, picture);
-  if (options.trace) result.trace = trace_png(result.policy, one, shown, picture);
+  const PictureOptions picture{options.rollouts.value_or(PictureOptions().rollouts), options.seed,
+                               backdrop ? &*backdrop : nullptr};
+  if (options.heat_map) result.heat_map = heat_map(result.policy, one, shown, picture);
+  if (options.trace) result.trace = trace_figure(result.policy, one, shown, picture);
 }
 
 Table training_table(const Model& policy, const Table& table, std::span<const Stretch> stretches,
@@ -113,6 +117,7 @@ Simulated simulate(Model policy, const Recordings& data, const SimulateOptions& 
                    const Warn& warn) {
   check_call(options);
   check_policy(options, policy);
+  const std::optional<Backdrop> backdrop = backdrop_for(policy, options.scene);
   if (options.figures || options.heat_map) read_object_columns(policy);
   auto [model, table] = load_for(std::move(policy), data,
                                  {.label = options.label,
@@ -132,7 +137,7 @@ Simulated simulate(Model policy, const Recordings& data, const SimulateOptions& 
     result.draws =
         roll_out(result.policy, table, stretches, options.rollouts.value_or(1), options.seed);
   }
-  if (options.heat_map || options.trace) draw(options, table, stretches[0], result);
+  if (options.heat_map || options.trace) draw(options, table, stretches[0], backdrop, result);
   if (options.figures)
     result.figures = figures_of(result.policy, std::move(table), stretches, options, warn);
   return result;

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "api/jobs/job.hpp"
+#include "api/report/drawing.hpp"
 #include "runtime/metrics/horizon.hpp"
 #include "runtime/metrics/visits.hpp"
 #include "runtime/simulate/rollouts.hpp"
@@ -22,6 +23,7 @@ struct SimulateOptions {
   size_t frames = SIZE_MAX;
   std::optional<size_t> rollouts;  // by default 1 for draws, 64 for figures and 256 for pictures
   size_t seed = 0;
+  std::string scene;  // a PNG or JPEG file, to lie under the pictures
 
   // For the figures.
   std::string label;
@@ -39,9 +41,9 @@ struct Simulated {
   Model policy;
   Rollouts draws;
   std::optional<SimulatedFigures> figures;
-  // PNG files, of the first episode.
-  std::string heat_map;
-  std::string trace;
+  // Of the first episode.
+  Figure heat_map;
+  Figure trace;
 };
 
 Simulated simulate(Model policy, const Recordings& data, const SimulateOptions& options,

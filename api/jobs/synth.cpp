@@ -2,6 +2,7 @@
 
 #include <chrono>
 
+#include "api/report/study.hpp"
 #include "lang/edit/reopen.hpp"
 
 namespace pilot::jobs {
@@ -96,6 +97,11 @@ Summary synthesize(const Model& given, const Recordings& data, const SynthOption
     summary.folds = cross_validate(sketch, result.policy, training, *options.folds, settings);
     if (!summary.folds)
       summary.synthesis.notes.emplace_back("the folds were cut short, and are left out");
+  }
+  if (options.report) {
+    settings.progress({"report", result.candidates, result.policy.size()});
+    const Sources sources{.held_out = held_out, .folds = summary.folds ? &*summary.folds : nullptr};
+    summary.report = report_of(Study(result.policy, training, sources), *options.report);
   }
   settings.progress({"done", result.candidates, result.policy.size()});
   summary.warnings = warnings_about(summary);

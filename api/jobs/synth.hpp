@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "api/jobs/job.hpp"
+#include "api/report/page.hpp"
 #include "synth/analysis/folds.hpp"
 #include "synth/analysis/front.hpp"
 
@@ -21,6 +22,8 @@ struct SynthOptions {
   bool scores = true;      // false: only the policy is wanted
   bool front = false;      // find it even if time is short, or nothing was searched
   bool breakdown = false;  // by group and by switch
+  // Also make the report, with this title.
+  std::optional<std::string> report;
 };
 
 // How a caller follows a synthesis. Any may be empty.
@@ -42,6 +45,7 @@ struct Summary {
   std::vector<FrontMember> front;
   Breakdown breakdown;  // of the training data
   std::optional<CrossValidation> folds;
+  Report report;
   bool interrupted = false;           // by the caller, not by the time limit
   std::vector<std::string> warnings;  // those that are about the policy
 };

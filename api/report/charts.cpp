@@ -2,227 +2,183 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
-#include <numbers>
 
-#include "api/report/picture.hpp"
+#include "api/report/plot.hpp"
 #include "api/report/wording.hpp"
 
 namespace pilot {
 namespace {
 
-Point operator+(Point a, Point b) { return {a.x + b.x, a.y + b.y}; }
-Point operator-(Point a, Point b) { return {a.x - b.x, a.y - b.y}; }
-Point operator*(double factor, Point a) { return {factor * a.x, factor * a.y}; }
-Point direction(Point a) { return 1 / std::hypot(a.x, a.y) * a; }
-Point across(Point a) { return {a.y, -a.x}; }
-Html at(Point point) { return html("{:.1f},{:.1f} ", point.x, point.y); }
+struct Row {
+  std::string name;
+  Pooled figure;
+  Series parts;  // shown faintly
+};
 
-Html text_at(Point point, std::string_view style, std::string_view words) {
-  return html(R"(<text x="{:.1f}" y="{:.1f}" class="{}">{}</text>)", point.x, point.y, style,
-              words);
-}
-
-Html svg(Point corner, Point size, std::string_view description, const Html& content) {
-  return html(
-      R"(<svg viewBox="{0:.0f} {1:.0f} {2:.0f} {3:.0f}" width="{2:.0f}" role="img" aria-label="{4}">{5}</svg>)",
-      corner.x, corner.y, size.x, size.y, description, content);
-}
-
-// Grid lines, their numbers and the axes' titles.
-Html grid(const Axis& x, const Axis& y, const std::vector<double>& x_ticks,
-          const std::vector<double>& y_ticks, std::string_view x_title, std::string_view y_title) {
-  Html marks;
-  for (const double tick : y_ticks) {
-    marks += html(R"(<path class="grid" d="M{}H{}"/>)", at({x.from, y.pixel(tick)}), x.to);
-    marks +=
-        text_at({x.from - 6, y.pixel(tick) + 4}, "tick end", number_text(tick, y.high - y.low));
+// A dot and its interval in each row, against a line at 0. Many rows go without their names.
+Drawing row_chart(const std::vector<Row>& rows, const std::string& title) {
+  Series values{0};
+  for (const auto& [name, figure, parts] : rows) {
+    values.insert(values.end(), {figure.value, figure.low, figure.high});
+    values.insert(values.end(), parts.begin(), parts.end());
   }
-  for (const double tick : x_ticks) {
-    marks += html(R"(<path class="axis" d="M{}v5"/>)", at({x.pixel(tick), y.from}));
-    marks += text_at({x.pixel(tick), y.from + 18}, "tick", number_text(tick, x.high - x.low));
+  Axis x = axis_over(values, 0, 280);
+  x.title = title;
+  const bool named = rows.size() <= 40;
+  const Font font{.size = 11, .anchor = 1, .room = 130};
+  Drawing drawing;
+  double top = 0;
+  for (const auto& [name, figure, parts] : rows) {
+    const double text = named ? font.height_of(name) : 240 / static_cast<double>(rows.size());
+    const double height = text + (rows.size() < 8 ? 16 : 0);
+    const double y = top + height / 2;
+    const std::string colour = figure.value < 0 ? orange : blue;
+    if (named) {
+      drawing.text({-8, y - text / 2 + 7}, name, font);
+      drawing.line({x.from, y}, {x.to, y}, {.opacity = 0.1});
+    }
+    for (const double part : parts) {
+      if (std::isfinite(part)) drawing.ring({x.pixel(part), y + 9}, 2.2, {.opacity = 0.55});
+    }
+    if (figure.high > figure.low)
+      drawing.line({x.pixel(figure.low), y}, {x.pixel(figure.high), y}, {colour, 2.5});
+    drawing.dots(std::array{Point{x.pixel(figure.value), y}}, {colour, named ? 8.0 : 4.0});
+    top += height;
   }
-  marks += html(R"(<path class="axis" d="M{}H{}"/>)", at({x.from, y.from}), x.to);
-  marks += text_at({(x.from + x.to) / 2, y.from + 36}, "", clipped(x_title, 64));
-  marks += html(R"svg(<g transform="rotate(-90)">{}</g>)svg",
-                text_at({-(y.from + y.to) / 2, 12}, "tick", y_title));
-  return marks;
-}
-
-// A quadratic Bézier curve with a head at its end.
-Html arrow(Point from, Point via, Point to, double width, std::string_view colour, bool dashed) {
-  const Point ahead = direction(to - via);
-  const Point neck = to - (8 + width) * ahead;
-  const Point wing = (3.5 + 0.8 * width) * across(ahead);
-  return html(
-      R"(<path d="M{}Q{}{}" fill="none" stroke="{}" stroke-width="{:.1f}"{}/><path d="M{}{}{}z" fill="{}"/>)",
-      at(from), at(via), at(neck), colour, width, Html{dashed ? R"( stroke-dasharray="5 4")" : ""},
-      at(to), at(neck + wing), at(neck - wing), colour);
-}
-
-// Where the line from a box's centre towards a point leaves it, with a little room.
-Point rim(const Box& box, Point towards) {
-  const Point way = towards - box.centre;
-  return box.centre +
-         std::min((box.width / 2 + 4) / std::fabs(way.x), (box.height / 2 + 4) / std::fabs(way.y)) *
-             way;
+  drawing.line({x.pixel(0), -4}, {x.pixel(0), top + 4}, {.opacity = 0.55, .dashed = true});
+  draw_scale(drawing, x, top + 4);
+  return drawing;
 }
 
 }  // namespace
 
-Html state_diagram(const Model& policy, const Explanation& seen, std::span<const size_t> rules) {
-  constexpr size_t longest_name = 22;
-  const auto count = static_cast<double>(policy.actions.size());
-  const Point radii{std::max(190.0, 46 * count), count < 3 ? 0 : std::max(115.0, 27 * count)};
-  std::vector<Box> boxes;
-  Point low;
-  Point high;
-  for (const Action& action : policy.actions) {
-    const double angle = 2 * std::numbers::pi * static_cast<double>(boxes.size()) / count;
-    const Box& box = boxes.emplace_back(
-        Box{{-radii.x * std::cos(angle), -radii.y * std::sin(angle)},
-            std::max(76.0, 28 + 9.5 * double(std::min(action.name.size(), longest_name))),
-            44});
-    low = {std::min(low.x, box.low().x - 55), std::min(low.y, box.low().y - 45)};
-    high = {std::max(high.x, box.high().x + 30), std::max(high.y, box.high().y + 45)};
-  }
-
-  std::map<std::pair<size_t, size_t>, double> switches;
-  std::map<size_t, double> from_any;
-  for (const size_t i : rules) {
-    const Line& line = seen.rules[i].line;
-    if (line.to && !line.from && !line.catch_all) {
-      from_any[*line.to] += seen.rules[i].fired;
-      continue;
-    }
-    const bool always = line.rules.size() == 1 && !line.catch_all;
-    for (const size_t rule : always ? line.rules : fired_rules(seen, line))
-      switches[{policy.rules[rule].from, policy.rules[rule].to}] +=
-          seen.hindsight.counts[rule].fired;
-  }
-  double most = 1;
-  for (const auto& entry : switches) most = std::max(most, entry.second);
-  for (const auto& entry : from_any) most = std::max(most, entry.second);
-  const auto width = [&](double fired) { return 1.2 + 2.8 * std::sqrt(fired / most); };
-  Html drawing;
-  Html counts;
-  for (const auto& [action, fired] : from_any) {
-    const Box& box = boxes[action];
-    const Point out = direction(box.centre);
-    const Point head = rim(box, box.centre + out);
-    const Point tail = head + 36 * out;
-    const Point label = tail + Point{36 * out.x, 4 + 10 * out.y};
-    drawing += arrow(tail, tail, head, width(fired), action_colour(action), fired < 0.5);
-    counts += text_at(label, "halo", "any: " + count_text(fired));
-    low = {std::min(low.x, label.x - 45), std::min(low.y, label.y - 18)};
-    high = {std::max(high.x, label.x + 45), std::max(high.y, label.y + 10)};
-  }
-  for (const auto& [pair, fired] : switches) {
-    const Box& a = boxes[pair.first];
-    const Box& b = boxes[pair.second];
-    Point via = a.centre + Point{0, -80};
-    Point from = a.centre + Point{-20, -26};
-    Point to = a.centre + Point{20, -26};
-    if (pair.first != pair.second) {
-      const double bend = switches.contains({pair.second, pair.first}) ? 42 : 0;
-      via = 0.5 * (a.centre + b.centre) + bend * across(direction(b.centre - a.centre));
-      from = rim(a, via);
-      to = rim(b, via);
-    }
-    drawing += arrow(from, via, to, width(fired), action_colour(pair.second), fired < 0.5);
-    // Off the middle, where arrows across the ring would cross.
-    counts +=
-        text_at(0.36 * from + 0.48 * via + 0.16 * to + Point{0, 4}, "halo", count_text(fired));
-  }
-  if (policy.start) {
-    const Box& first = boxes[*policy.start];
-    const Point tail = first.low() + Point{-26, -18};
-    drawing += arrow(tail, tail, first.low(), 1.2, "#555", false);
-    drawing += text_at(tail + Point{-4, -5}, "tick", "start");
-  }
-  double frames = 0;
-  for (const ActionUse& use : seen.actions) frames += use.frames;
-  for (size_t a = 0; a < boxes.size(); ++a) {
-    const Box& box = boxes[a];
-    drawing += html(
-        R"(<rect x="{0:.1f}" y="{1:.1f}" width="{2}" height="{3}" rx="10" fill="#fff" stroke="{4}" stroke-width="2.5"{5}/>)",
-        box.low().x, box.low().y, box.width, box.height, action_colour(a),
-        Html{seen.actions[a].reachable ? "" : R"( stroke-dasharray="5 4")"});
-    drawing +=
-        text_at(box.centre + Point{0, -2}, "name", clipped(policy.actions[a].name, longest_name));
-    drawing +=
-        text_at(box.centre + Point{0, 14}, "tick", percent_text(seen.actions[a].frames / frames));
-  }
-  return svg(low, high - low, "State diagram", drawing += counts);
-}
-
-Html curve_chart(const Curve& curve, const std::string& colour, bool whole_rule) {
-  const Axis x{curve.low, curve.high, 46, 430};
-  const Axis y{0, 1, 160, 12};
-  const double most = std::ranges::max(curve.bins, {}, &Curve::Bin::tried).tried;
-  const double width = (x.to - x.from) / static_cast<double>(curve.bins.size());
-  Html bars;
-  Html dots;
-  Html means;
-  double left = x.from;
-  for (const Curve::Bin& bin : curve.bins) {
-    left += width;
-    if (bin.tried < 0.5) continue;
-    bars += html("M{}v-{:.1f}h-{:.1f}V{}", at({left, y.from}), 1 + 90 * bin.tried / most, width - 1,
-                 y.from);
-    means += at({x.pixel(bin.value), y.pixel(bin.predicted / bin.tried)});
-    dots += html(
-        R"(<circle cx="{:.1f}" cy="{:.1f}" r="{:.1f}"><title>fired on {} of {}</title></circle>)",
-        x.pixel(bin.value), y.pixel(bin.fired / bin.tried),
-        std::min(4.0, 1.6 + 0.8 * std::log10(1 + bin.tried)), count_text(bin.fired),
-        counted(bin.tried, "frame"));
-  }
-  Html drawing = html(R"(<path class="bars" d="{}"/>)", bars);
-  const std::string title =
-      curve.measure.text + (curve.unit.empty() ? "" : " [" + curve.unit + "]");
-  const double spacing = 25 + 8 * double(number_text(curve.low, curve.high - curve.low).size());
-  drawing += grid(x, y, x.ticks(std::max(45.0, spacing - 25)), {0, 0.5, 1}, title, "probability");
-  drawing += html(R"(<path class="mark" d="M{}V{}"/>)",
-                  at({x.pixel(curve.measure.threshold), y.from}), y.to);
-  if (curve.softness) {
-    Html line;
-    for (int pixel = int(x.from); pixel <= x.to; pixel += 2)
-      line += at({double(pixel), y.pixel(curve.probability(x.value(pixel)))});
-    drawing += html(R"(<polyline class="line" stroke="{}" points="{}"/>)", colour, line);
-  }
-  if (whole_rule || !curve.softness)
-    drawing += html(R"(<polyline class="mean" points="{}"/>)", means);
-  drawing += html(R"(<g class="dots">{}</g>)", dots);
-  if (curve.outside >= 0.005) {
-    drawing += text_at({(x.from + x.to) / 2, y.from + 52}, "tick",
-                       percent_text(curve.outside) + " of tries are off the scale or missing");
-  }
-  return svg({}, {450, 218}, "Probability against " + title, drawing);
-}
-
-Html front_chart(const std::vector<FrontMember>& members) {
+Figure front_chart(const std::vector<FrontMember>& members) {
+  const bool by_kappa = members.back().kappa.has_value();
+  Series fits;
+  for (const FrontMember& member : members)
+    fits.push_back(by_kappa ? member.kappa.value_or(missing_value) : member.log_likelihood);
+  Plot plot{{-0.4, static_cast<double>(members.back().size) + 0.4, 0, 320},
+            axis_over(fits, 180, 0)};
+  plot.x.whole = true;
+  plot.x.title = "comparisons";
+  plot.y.title = by_kappa ? "Cohen's kappa" : "total log-likelihood";
   std::vector<Point> points;
-  for (const FrontMember& member : members) {
-    if (std::isfinite(member.log_likelihood))
-      points.push_back({double(member.size), member.log_likelihood});
+  for (size_t i = 0; i < members.size(); ++i) {
+    if (std::isfinite(fits[i])) points.push_back(plot.at(double(members[i].size), fits[i]));
   }
-  const auto [worst, best] = std::ranges::minmax(points, {}, &Point::y);
-  const double margin = std::max(1.0, (best.y - worst.y) / 12);
-  const Axis x{-0.4, points.back().x + 0.4, 84, 440};
-  const Axis y{worst.y - margin, best.y + margin, 200, 10};
-  std::vector<double> sizes = x.ticks(24);
-  std::erase_if(sizes, [](double size) { return size != std::floor(size); });
-  Html line;
-  Html dots;
-  for (const Point point : points) {
-    const Point pixel{x.pixel(point.x), y.pixel(point.y)};
-    line += at(pixel);
-    dots += html(R"(<circle cx="{:.1f}" cy="{:.1f}" r="4"/>)", pixel.x, pixel.y);
+  Drawing drawing;
+  plot.draw(drawing);
+  drawing.line(points, {blue, 2});
+  drawing.dots(points, {blue, 7});
+  return drawing.figure("front", "Fit against size");
+}
+
+Figure group_chart(std::string name, std::span<const GroupFit> policy,
+                   std::span<const GroupFit> baseline) {
+  std::vector<Row> rows;
+  for (size_t g = 0; g < policy.size(); ++g) {
+    const double gain = 1000 * (policy[g].fit.log_likelihood - baseline[g].fit.log_likelihood) /
+                        static_cast<double>(policy[g].fit.figures.frames);
+    if (!std::isnan(gain)) rows.push_back({policy[g].name, {gain, gain, gain}});
   }
-  Html drawing = grid(x, y, sizes, y.ticks(30), "comparisons", "total log-likelihood");
-  drawing += html(R"(<polyline class="line" stroke="#0072b2" points="{}"/><g class="dots">{}</g>)",
-                  line, dots);
-  return svg({}, {450, 244}, "Fit against size", drawing);
+  std::ranges::stable_sort(rows, std::greater(), [](const Row& row) { return row.figure.value; });
+  return row_chart(rows, "gain in log-likelihood per 1,000 frames")
+      .figure(std::move(name), "Gain by group");
+}
+
+Figure held_out_chart(const CrossValidation& result) {
+  // Only the first baseline: "always stay" is so far off that it would hide the interval.
+  const auto frames = [](const Fold& fold) {
+    return static_cast<double>(fold.assessed[0].held_out->figures.frames);
+  };
+  double all = 0;
+  Row row{"over " + result.pooled[1].name};
+  for (const Fold& fold : result.folds) {
+    all += frames(fold);
+    const auto fit = [&](size_t i) { return fold.assessed[i].held_out->log_likelihood; };
+    row.parts.push_back(1000 * (fit(0) - fit(1)) / frames(fold));
+  }
+  const auto [value, low, high] = result.pooled[1].policy_gain;
+  row.figure = {1000 * value / all, 1000 * low / all, 1000 * high / all};
+  Drawing drawing = row_chart({row}, "held-out gain per 1,000 frames");
+  drawing.legend(drawing.low().x, 280 - drawing.low().x,
+                 {{Key::Mark::Line, {value < 0 ? orange : blue, 2.5}, "all folds, 95 % interval"},
+                  {Key::Mark::Ring, {.opacity = 0.55}, "one fold"}});
+  return drawing.figure("held-out", "Held-out gain");
+}
+
+Figure stability_chart(const Model& policy, std::span<const Recurrence> recurrences, size_t folds) {
+  constexpr double width = 440;
+  const double cell = std::min(13.0, 110 / static_cast<double>(folds));
+  const double left = cell * static_cast<double>(folds) + 8;
+  const Pen found{.colour = blue};
+  const Pen related{.colour = blue, .opacity = 0.4};
+  const Pen absent{.opacity = 0.12};
+  Drawing drawing;
+  double y = 0;
+  const Line* last = nullptr;
+  for (const Recurrence& one : recurrences) {
+    if (last == nullptr || last->rules != one.line.rules) {
+      y += 8;
+      y += 3 + drawing.text({0, y}, rule_name(policy, one.line), {.bold = true, .room = width});
+    }
+    last = &one.line;
+    for (size_t k = 0; k < folds; ++k) {
+      drawing.patch({{cell * (static_cast<double>(k) + 0.5), y}, 0.85 * cell, 11},
+                    k < one.found     ? found
+                    : k < one.related ? related
+                                      : absent);
+    }
+    const std::string range = range_text(one);
+    y +=
+        2 + drawing.text(
+                {left, y},
+                one.text + (range.empty() ? "" : "; " + range) +
+                    (one.is_doubtful(folds) ? " (doubtful)" : ""),
+                {.size = 11.5, .opacity = one.is_doubtful(folds) ? 0.65 : 1, .room = width - left});
+  }
+  drawing.legend(0, width,
+                 {{Key::Mark::Patch, found, "a fold found it"},
+                  {Key::Mark::Patch, related, "in another form"},
+                  {Key::Mark::Patch, absent, "not at all"}});
+  return drawing.figure("stability", "Folds that found each comparison again");
+}
+
+Figure duration_chart(const Model& policy, const Durations& durations, size_t action) {
+  const Series& recorded = durations.recorded[action];
+  const Series& simulated = durations.simulated[action];
+  const double longest =
+      1.2 * std::fmax(std::fmax(quantile_of(recorded, 0.995), durations.marks[0]),
+                      quantile_of(simulated, 0.995));
+  const double shortest = std::fmin(recorded[0], quantile_of(simulated, 0));
+  const std::string& name = policy.actions[action].name;
+  const Plot plot{{.low = std::clamp(shortest / 1.3, longest / 1e6, longest / 10),
+                   .high = longest,
+                   .to = 230,
+                   .logarithmic = true,
+                   .title = titled("time in " + name, durations.in_seconds ? "s" : "frames")},
+                  {0, 1, 120, 0, false, false, "visits that last longer",
+                   [](double tick) { return number_text(100 * tick) + " %"; }}};
+  const auto steps = [&](const Series& lengths) {
+    std::vector<Point> points{plot.at(plot.x.low, 1)};
+    for (int i = 1; i <= 230 && !lengths.empty(); ++i) {
+      const double length = plot.x.low * std::pow(plot.x.high / plot.x.low, i / 230.0);
+      const Point next = plot.at(length, share_over(lengths, length));
+      if (points.back().y + 0.3 < next.y || i == 230)
+        points.insert(points.end(), {{next.x, points.back().y}, next});
+    }
+    return points;
+  };
+  Drawing drawing;
+  plot.draw(drawing);
+  const Pen real{.width = 1.4};
+  const Pen drawn{action_colour(action), 2.2};
+  drawing.line(steps(simulated), drawn);
+  drawing.line(steps(recorded), real);
+  drawing.legend(drawing.low().x, 230 - drawing.low().x,
+                 {{Key::Mark::Line, real, "recorded"},
+                  {Key::Mark::Line, drawn, simulated.empty() ? "simulated: none" : "simulated"}});
+  return drawing.figure(fmt::format("durations-{}", action + 1), "Durations of " + name);
 }
 
 }  // namespace pilot

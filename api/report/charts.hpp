@@ -1,20 +1,26 @@
-// The report's drawings, as inline SVG.
+// Figures of how well a policy fits.
 #pragma once
 
-#include "api/report/html.hpp"
-#include "synth/analysis/curve.hpp"
+#include "api/report/drawing.hpp"
+#include "synth/analysis/folds.hpp"
 #include "synth/analysis/front.hpp"
 
 namespace pilot {
 
-// The actions in a ring, with arrows for these of Explanation::rules. A `* -> B` is one arrow from
-// outside the ring, and any other `*` has an arrow for each pair that fired.
-Html state_diagram(const Model& policy, const Explanation& seen, std::span<const size_t> rules);
-
-// `whole_rule` adds the rule's mean probability, for a rule that has more to it than the curve.
-Html curve_chart(const Curve& curve, const std::string& colour, bool whole_rule);
-
 // It needs a member with a finite log-likelihood.
-Html front_chart(const std::vector<FrontMember>& members);
+Figure front_chart(const std::vector<FrontMember>& members);
+
+// The policy's gain in log-likelihood over a baseline, for each of the same groups.
+Figure group_chart(std::string name, std::span<const GroupFit> policy,
+                   std::span<const GroupFit> baseline);
+
+// In which folds each of these comparisons was found again.
+Figure stability_chart(const Model& policy, std::span<const Recurrence> recurrences, size_t folds);
+
+// Each fold's held-out figure for the policy and each baseline, and that of all folds.
+Figure held_out_chart(const CrossValidation& result);
+
+// The action must have a recorded visit.
+Figure duration_chart(const Model& policy, const Durations& durations, size_t action);
 
 }  // namespace pilot

@@ -1,26 +1,21 @@
 #include "api/report/heat_map.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
-#include "api/report/picture.hpp"
 #include "runtime/eval/parallel.hpp"
 #include "runtime/simulate/heat.hpp"
 
 namespace pilot {
 namespace {
 
-constexpr int plot_width = 1600;
-constexpr int left_margin = 110;
-constexpr int right_margin = 40;
-constexpr int top_margin = 90;
-constexpr int bottom_margin = 60;
-constexpr int picture_width = left_margin + plot_width + right_margin;
-constexpr double mark_size = 12;
-constexpr Colour recorded_colour{0, 105, 210};
-constexpr Colour object_colour{0, 110, 70};
+constexpr double plot_width = 800;
+constexpr double mark_size = 7;
+constexpr size_t most_points = 20'000;  // of one kind in a figure
+constexpr const char* recorded_colour = "#0a78e0";
+constexpr const char* object_colour = "#00996b";
+constexpr const char* drawn_colour = "#d73232";
 
 // Gathers the rollouts in a fixed number of parts, so that the sums do not depend on the threads.
 template <class Part, class Take>
@@ -37,51 +32,65 @@ Part gather(const Simulator& simulator, Stretch stretch, size_t rollouts, const 
   return parts[0];
 }
 
-std::string titled(const Output& output) {
-  const std::string unit = output.unit.text();
-  return unit.empty() ? output.name : fmt::format("{} [{}]", output.name, unit);
+std::string title_of(const Model& policy, size_t drawn) {
+  const Output& output = policy.outputs[drawn_outputs(policy)[drawn]];
+  return titled(output.name, output.unit.text());
 }
 
-struct Key {
-  Colour colour;
-  std::string words;
-};
+size_t stride_of(Stretch stretch) { return (stretch.frames() - 1) / most_points + 1; }
 
-void draw_heading(Picture& picture, const Table& table, Stretch stretch, size_t rollouts,
-                  const std::vector<Key>& keys) {
-  constexpr size_t longest_name = 90;
+Key recorded_key(Stretch stretch) {
+  const size_t stride = stride_of(stretch);
+  return {Key::Mark::Dot,
+          {recorded_colour, 6},
+          stride == 1 ? "recorded" : fmt::format("recorded, one frame in {}", stride)};
+}
+
+// Adds the heading and the legend.
+Figure finished(Drawing& drawing, const std::string& name, const Table& table, Stretch stretch,
+                size_t rollouts, std::vector<Key> keys) {
   const Episode& episode = table.episode_of(stretch.begin);
   const size_t first = stretch.begin - episode.begin;
-  const std::string& name = episode.name;
-  picture.text(
-      {left_margin, 20},
-      fmt::format(
-          "{}, {}",
-          name.size() > longest_name ? "..." + name.substr(name.size() - longest_name) : name,
-          stretch.frames() == 1
-              ? fmt::format("frame {}", first)
-              : fmt::format("frames {} to {}", first, first + stretch.frames() - 1)));
-  double x = left_margin;
-  for (int i = 0; i < 80; ++i, ++x) picture.line({x, 42}, {x, 54}, heat_colour((i + 1) / 80.0));
-  const std::string predicted = fmt::format("predicted: density of {} rollouts", rollouts);
-  picture.text({x + 10, 48}, predicted);
-  x += Picture::text_width(predicted) + 50;
-  for (const Key& key : keys) {
-    picture.dot({x, 47}, key.colour, 11);
-    picture.text({x + 14, 48}, key.words);
-    x += Picture::text_width(key.words) + 54;
-  }
+  const std::string heading =
+      stretch.frames() == 1
+          ? fmt::format("{}, frame {}", episode.name, first)
+          : fmt::format("{}, frames {} to {}", episode.name, first, first + stretch.frames() - 1);
+  const double width = std::max(400.0, drawing.high().x);
+  const Font font{.size = 13, .bold = true, .room = width};
+  drawing.text({0, drawing.low().y - font.height_of(heading)}, heading, font);
+  keys.insert(keys.begin(), {Key::Mark::Patch,
+                             {.colour = heat_colour(0.55), .opacity = heat_opacity(0.55)},
+                             fmt::format("predicted: density of {} rollouts", rollouts)});
+  drawing.legend(0, width, keys);
+  return drawing.figure(name, (name == "trace" ? "Outputs of " : "Heat map of ") + heading);
+}
+
+// A scene's canvas, with its axes and backdrop. On a screen, y runs downwards.
+Plot draw_canvas(Drawing& drawing, const Model& policy, const Scene& scene,
+                 const Backdrop* backdrop) {
+  const Box& canvas = scene.canvas;
+  const double scale = std::min(plot_width / canvas.width, 450 / canvas.height);
+  Plot plot{{canvas.low().x, canvas.high().x, 0, canvas.width * scale},
+            {canvas.low().y, canvas.high().y, 0, canvas.height * scale}};
+  if (!scene.screen) std::swap(plot.y.from, plot.y.to);
+  plot.x.title = title_of(policy, scene.point.x);
+  plot.y.title = title_of(policy, scene.point.y);
+  if (backdrop != nullptr) drawing.image(plot.area(), backdrop->image, "backdrop");
+  drawing.outline(plot.area(), {.opacity = 0.45});
+  plot.draw(drawing, false);
+  return plot;
 }
 
 // Writes each name in the first free place above or below what it names.
 class Labels {
  public:
-  Labels(Picture& picture, const Box& plot) : picture_(picture), plot_(plot) {}
+  Labels(Drawing& drawing, const Box& plot) : drawing_(drawing), plot_(plot) {}
 
   void add(const Box& object, const std::string& name) {
-    Box label{{}, Picture::text_width(name) + 8, Picture::text_height + 4};
+    const Font font{.size = 10.5, .anchor = 0.5, .on_paper = true};
+    Box label{{}, font.width_of(name) + 4, 14};
     const Box room{plot_.centre, plot_.width - label.width, plot_.height - label.height};
-    const double gap = object.height > 0 ? object.height / 2 + 12 : 60;
+    const double gap = object.height > 0 ? object.height / 2 + 9 : 32;
     for (int attempt = 0; attempt < 12; ++attempt) {
       const int row = attempt / 2;
       const double side = (attempt % 2 == 0) == (object.height > 0) ? -1 : 1;
@@ -92,8 +101,8 @@ class Labels {
         break;
     }
     if (object.height == 0)
-      picture_.line(object.centre, label.clamp(object.centre), object_colour, 1, 0.6);
-    picture_.text(label.centre, name, 0.5, object_colour);
+      drawing_.line(object.centre, label.clamp(object.centre), {object_colour, 0.8, 0.7});
+    drawing_.text(label.centre, name, font);
     taken_.push_back(label);
   }
 
@@ -103,53 +112,60 @@ class Labels {
            2 * std::fabs(a.centre.y - b.centre.y) < a.height + b.height - 1;
   }
 
-  Picture& picture_;
+  Drawing& drawing_;
   Box plot_;
   std::vector<Box> taken_;
 };
 
-// A scene's canvas in the picture. On a screen, y runs downwards.
-struct Plot {
-  explicit Plot(const Scene& scene) {
-    const Box& canvas = scene.canvas;
-    constexpr double tallest = 800;
-    scale = std::min(plot_width / canvas.width, tallest / canvas.height);
-    x = {canvas.low().x, canvas.high().x, left_margin,
-         left_margin + std::ceil(canvas.width * scale)};
-    y = {canvas.low().y, canvas.high().y, top_margin,
-         top_margin + std::ceil(canvas.height * scale)};
-    area = {{(x.from + x.to) / 2, (y.from + y.to) / 2}, x.to - x.from, y.to - y.from};
-    if (!scene.screen) std::swap(y.from, y.to);
-  }
-
-  Point pixel(Point point) const { return area.clamp({x.pixel(point.x), y.pixel(point.y)}); }
-
-  double scale = 1;
-  Axis x;
-  Axis y;
-  Box area;
-};
-
 // Each object's path, and its name where it was last seen.
-void draw_objects(Picture& picture, const Plot& plot, const Scene& scene, Stretch stretch) {
+void draw_objects(Drawing& drawing, const Plot& plot, const Scene& scene, Stretch stretch) {
+  const Box area = plot.area();
+  const double scale = area.width / scene.canvas.width;
   std::vector<std::optional<Box>> last(scene.names.size());
+  std::vector<Point> paths;
   for (size_t frame = stretch.begin; frame < stretch.end; ++frame) {
     for (const auto& [number, box] : scene.objects(frame)) {
-      last[number] = {plot.pixel(box.centre), box.width * plot.scale, box.height * plot.scale};
-      if (box.height == 0) picture.dot(last[number]->centre, object_colour, 2.5, 0.5);
+      last[number] = {plot.at(box.centre.x, box.centre.y), box.width * scale, box.height * scale};
+      if (box.height == 0 && (frame - stretch.begin) % (stretch.frames() / 400 + 1) == 0)
+        paths.push_back(last[number]->centre);
     }
   }
-  Labels labels(picture, plot.area);
+  drawing.dots(paths, {object_colour, 1.4, 0.6});
+  Labels labels(drawing, area);
   for (size_t number = 0; number < last.size(); ++number) {
     if (!last[number]) continue;
     const Box& box = *last[number];
     const Box mark{box.centre, std::max(box.width, mark_size), std::max(box.height, mark_size)};
-    picture.outline(plot.area.clamp(mark.low()), plot.area.clamp(mark.high()), object_colour, 2);
+    drawing.outline(box_between(area.clamp(mark.low()), area.clamp(mark.high())),
+                    {object_colour, 1.3});
     labels.add(box, scene.names[number]);
   }
 }
 
-// How often each output took each value, in columns of one or more frames.
+std::vector<Point> recorded_path(const Plot& plot, const Scene& scene,
+                                 const std::vector<Series>& recorded, Stretch stretch) {
+  std::vector<Point> points;
+  for (size_t t = stretch.begin; t < stretch.end; t += stride_of(stretch))
+    points.push_back(plot.at(recorded[scene.point.x][t], recorded[scene.point.y][t]));
+  return points;
+}
+
+// The recorded path and one rollout's, over the backdrop.
+void draw_paths(Drawing& drawing, const Model& policy, const Scene& scene, const Backdrop& backdrop,
+                const Simulator& simulator, const std::vector<Series>& recorded, Stretch stretch) {
+  const Plot plot = draw_canvas(drawing, policy, scene, &backdrop);
+  std::vector<Point> drawn;
+  simulator.run(stretch, 0, 1, [&](const Draws& draws) {
+    if ((draws.frame - stretch.begin) % stride_of(stretch) == 0)
+      drawn.push_back(plot.at(*draws.outputs[scene.point.x], *draws.outputs[scene.point.y]));
+  });
+  const std::vector<Point> seen = recorded_path(plot, scene, recorded, stretch);
+  drawing.line(drawn, {drawn_colour, 1, 0.7});
+  drawing.line(seen, {recorded_colour, 1.2});
+  drawing.dots(seen, {recorded_colour, 2.5});
+}
+
+// How often each output took each value, in columns of equal time.
 struct Densities {
   static constexpr size_t rows = 75;
 
@@ -162,11 +178,11 @@ struct Densities {
   }
 
   size_t columns;
-  std::vector<double> counts;  // by output, then column, then row from the lowest value
+  std::vector<double> counts;  // by output, then column, then row from the top
   std::vector<double> sums;    // by output, then column
 };
 
-// All that is recorded, and all but the wildest draws of a few rollouts.
+// All but the wildest of the recorded values, and of the draws of a few rollouts.
 std::vector<Axis> value_axes(const Simulator& simulator, const std::vector<Series>& recorded,
                              Stretch stretch) {
   std::vector<Series> drawn(recorded.size());
@@ -176,16 +192,10 @@ std::vector<Axis> value_axes(const Simulator& simulator, const std::vector<Serie
   });
   std::vector<Axis> axes;
   for (size_t i = 0; i < drawn.size(); ++i) {
-    const auto unfit = [](double value) { return !(std::fabs(value) < 1e150); };
-    std::erase_if(drawn[i], unfit);
-    std::ranges::sort(drawn[i]);
-    const auto wild = static_cast<ptrdiff_t>(drawn[i].size() / 200);
-    Series shown(drawn[i].begin() + wild, drawn[i].end() - wild);
-    std::remove_copy_if(recorded[i].data() + stretch.begin, recorded[i].data() + stretch.end,
-                        std::back_inserter(shown), unfit);
-    const auto [low, high] = std::ranges::minmax(shown.empty() ? Series{0} : shown);
-    const double margin = high > low ? (high - low) / 12 : std::max(1.0, std::fabs(low) / 12);
-    axes.push_back({low - margin, high + margin});
+    const auto [low, high] = bulk_of(std::move(drawn[i]));
+    const auto [least, most] =
+        bulk_of({recorded[i].data() + stretch.begin, recorded[i].data() + stretch.end});
+    axes.push_back(axis_over(std::array{low, high, least, most}, Densities::rows - 1e-9, 0));
   }
   return axes;
 }
@@ -202,127 +212,142 @@ Series times_of(const Model& policy, const Table& table, Stretch stretch) {
   return times;
 }
 
-void draw_density(Picture& picture, const Densities& densities, size_t output, const Axis& y,
-                  std::span<const double> edges) {
-  Point before{missing_value, 0};
-  std::vector<std::pair<Point, Point>> means;
-  for (size_t column = 0; column < densities.columns; ++column) {
-    const size_t place = output * densities.columns + column;
-    const std::span counts(&densities.counts[place * Densities::rows], Densities::rows);
-    double total = 0;
-    for (const double count : counts) total += count;
-    const int top = static_cast<int>(std::min(y.from, y.to));
-    for (int py = top; py < std::max(y.from, y.to) && total > 0; ++py) {
-      const auto row = static_cast<size_t>((py + 0.5 - y.from) / (y.to - y.from) * Densities::rows);
-      const Colour colour = heat_colour(std::sqrt(counts[row] / total) * 1.5);
-      for (int px = static_cast<int>(edges[column]); px < edges[column + 1]; ++px)
-        picture.blend(px, py, colour);
-    }
-    const Point mean{(edges[column] + edges[column + 1]) / 2,
-                     y.pixel(densities.sums[place] / total)};
-    means.emplace_back(before, mean);
-    before = mean;
+// A column in which no frame begins shows the one before.
+void draw_density(Drawing& drawing, const Densities& densities, size_t output, const Plot& plot) {
+  const size_t columns = densities.columns;
+  Series levels(columns * Densities::rows);
+  std::vector<Point> means;
+  for (size_t column = 0, place = output * columns; column < columns; ++column) {
+    const auto counts = [&](size_t at) {
+      return std::span(&densities.counts[at * Densities::rows], Densities::rows);
+    };
+    if (std::ranges::max(counts(output * columns + column)) > 0) place = output * columns + column;
+    const double total = std::reduce(counts(place).begin(), counts(place).end());
+    for (size_t row = 0; row < Densities::rows; ++row)
+      levels[row * columns + column] = 1.5 * std::sqrt(counts(place)[row] / total);
+    means.push_back(
+        {plot_width * (static_cast<double>(column) + 0.5) / static_cast<double>(columns),
+         plot.y.pixel(densities.sums[place] / total)});
   }
-  for (const auto& [from, to] : means) picture.line(from, to, Picture::ink, 1.5);
+  drawing.image(plot.area(), heat_image(levels, columns));
+  drawing.line(means, {.width = 1.1});
 }
 
 }  // namespace
 
 bool has_point(const Model& policy) { return point_outputs(policy).has_value(); }
 
-std::string heat_map_png(const Model& policy, const Table& table, Stretch stretch,
-                         const PictureOptions& options) {
+std::optional<Backdrop> backdrop_for(const Model& policy, const std::string& path) {
+  if (path.empty()) return std::nullopt;
+  const auto point = point_outputs(policy);
+  if (!point) {
+    throw UserError(policy.program.source->path,
+                    "a scene needs two observed outputs that form a point: the same unit, and "
+                    "names such as `gaze_x` and `gaze_y`");
+  }
+  const Unit& unit = policy.outputs[drawn_outputs(policy)[point->x]].unit;
+  if (unit.text() != "px" && !screen_of(policy, unit)) {
+    throw UserError(path,
+                    "what this picture covers is not known: give the point the unit [px], or "
+                    "declare `let screen_width` and `let screen_height`");
+  }
+  return read_backdrop(path);
+}
+
+Scene scene_of(const Model& policy, const Table& table, std::span<const Series> recorded,
+               const Backdrop* backdrop) {
+  Scene scene(policy, table, recorded);
+  if (backdrop != nullptr && !scene.screen)
+    scene.screen = scene.canvas = box_between({}, {backdrop->width, backdrop->height});
+  return scene;
+}
+
+Figure heat_map(const Model& policy, const Table& table, Stretch stretch,
+                const PictureOptions& options) {
   const std::vector<Series> recorded = recorded_outputs(policy, table);
-  const Scene scene(policy, table, recorded);
-  const size_t x = scene.point.x;
-  const size_t y = scene.point.y;
+  const Scene scene = scene_of(policy, table, recorded, options.backdrop);
   const auto take = [&](Heat& part, const Draws& draws) {
     for (size_t lane = 0; lane < draws.actions.size(); ++lane)
-      part.add({draws.outputs[x][lane], draws.outputs[y][lane]});
+      part.add({draws.outputs[scene.point.x][lane], draws.outputs[scene.point.y][lane]});
   };
   const Heat heat = gather(Simulator(policy, table, options.seed), stretch, options.rollouts,
                            Heat(scene.canvas), take)
                         .blurred();
 
-  const Plot plot(scene);
-  const Point corner = plot.area.high();
-  Picture picture(picture_width, static_cast<int>(corner.y) + bottom_margin);
+  Drawing drawing;
+  const Plot plot = draw_canvas(drawing, policy, scene, options.backdrop);
+  const Box area = plot.area();
   const double hottest = std::ranges::max(heat.cells());
-  for (int py = top_margin; py < corner.y && hottest > 0; ++py) {
-    for (int px = left_margin; px < corner.x; ++px) {
-      const double level = heat.at({plot.x.value(px), plot.y.value(py)}) / hottest;
-      picture.blend(px, py, heat_colour(std::sqrt(level)));
+  const auto columns = static_cast<size_t>(area.width / 2) + 1;
+  const auto rows = static_cast<size_t>(area.height / 2) + 1;
+  Series levels;
+  for (size_t row = 0; row < rows; ++row) {
+    const double down = (double(row) + 0.5) / double(rows);
+    const double y = std::lerp(plot.y.low, plot.y.high, scene.screen ? down : 1 - down);
+    for (size_t column = 0; column < columns; ++column) {
+      const double x = std::lerp(plot.x.low, plot.x.high, (double(column) + 0.5) / double(columns));
+      levels.push_back(std::sqrt(heat.at({x, y}) / hottest));
     }
   }
+  drawing.image(area, heat_image(levels, columns));
   // The more recorded points there are, the less each may hide of the map.
-  const double weight = std::pow(static_cast<double>(stretch.frames()), -0.2);
-  for (size_t frame = stretch.begin; frame < stretch.end; ++frame) {
-    picture.dot(plot.pixel({recorded[x][frame], recorded[y][frame]}), recorded_colour, 10 * weight,
-                std::min(1.0, 2.5 * weight));
-  }
-  draw_objects(picture, plot, scene, stretch);
-  draw_axes(picture, plot.x, plot.y);
-  const std::vector<size_t> drawn = drawn_outputs(policy);
-  picture.text({left_margin, top_margin - 14}, titled(policy.outputs[drawn[y]]));
-  picture.text({plot.area.centre.x, corner.y + 44}, titled(policy.outputs[drawn[x]]), 0.5);
-  std::vector<Key> keys{{recorded_colour, "recorded"}};
-  if (!scene.names.empty()) keys.push_back({object_colour, "objects, named where last seen"});
-  draw_heading(picture, table, stretch, options.rollouts, keys);
-  return picture.png();
+  const std::vector<Point> seen = recorded_path(plot, scene, recorded, stretch);
+  const double weight = std::pow(static_cast<double>(seen.size()), -0.2);
+  drawing.dots(seen, {recorded_colour, 8 * weight, std::min(1.0, 3 * weight)});
+  draw_objects(drawing, plot, scene, stretch);
+  std::vector<Key> keys{recorded_key(stretch)};
+  if (!scene.names.empty())
+    keys.push_back({Key::Mark::Ring, {object_colour, 1.3}, "objects, named where last seen"});
+  return finished(drawing, "heat-map", table, stretch, options.rollouts, keys);
 }
 
-std::string trace_png(const Model& policy, const Table& table, Stretch stretch,
-                      const PictureOptions& options) {
-  constexpr int panel_height = 300;
-  constexpr int panel_step = panel_height + 70;
+Figure trace_figure(const Model& policy, const Table& table, Stretch stretch,
+                    const PictureOptions& options) {
   const Simulator simulator(policy, table, options.seed);
   const std::vector<Series> recorded = recorded_outputs(policy, table);
-  std::vector<Axis> axes = value_axes(simulator, recorded, stretch);
-  const size_t columns = std::min<size_t>(stretch.frames(), plot_width / 2);
+  const std::vector<Axis> axes = value_axes(simulator, recorded, stretch);
+  const Series times = times_of(policy, table, stretch);
+  const double length = times.back() - times.front();
+  const double step = length > 0 ? length / static_cast<double>(times.size() - 1) : 1;
+  constexpr size_t columns = 400;
+  const Axis slots{times.front(), times.back() + step, 1e-6, columns - 1e-6};
   const auto take = [&](Densities& part, const Draws& draws) {
-    const size_t column = (draws.frame - stretch.begin) * columns / stretch.frames();
+    const auto column = static_cast<size_t>(slots.pixel(times[draws.frame - stretch.begin]));
     for (size_t i = 0; i < axes.size(); ++i) {
       for (const double value : std::span(draws.outputs[i], draws.actions.size())) {
         if (std::isnan(value)) continue;
-        const double shown = std::clamp(value, axes[i].low, axes[i].high);
-        const auto row = static_cast<size_t>(axes[i].pixel(shown) * (Densities::rows - 1e-9));
+        const auto row = static_cast<size_t>(axes[i].pixel(value));
         ++part.counts[(i * columns + column) * Densities::rows + row];
-        part.sums[i * columns + column] += shown;
+        part.sums[i * columns + column] += std::clamp(value, axes[i].low, axes[i].high);
       }
     }
   };
   const Densities densities =
       gather(simulator, stretch, options.rollouts, Densities(axes.size(), columns), take);
 
-  const Series times = times_of(policy, table, stretch);
-  const double length = times.back() - times.front();
-  const double step = length > 0 ? length / static_cast<double>(times.size() - 1) : 1;
-  const Axis x{times.front(), times.back() + step, left_margin, left_margin + plot_width};
-  std::vector<double> edges(columns + 1, x.to);
-  for (size_t column = 0; column < columns; ++column)
-    edges[column] = x.pixel(times[(column * times.size() + columns - 1) / columns]);
-
-  const int height = top_margin + static_cast<int>(axes.size()) * panel_step;
-  Picture picture(picture_width, height);
-  const std::vector<size_t> drawn = drawn_outputs(policy);
-  for (size_t i = 0; i < axes.size(); ++i) {
-    Axis& y = axes[i];
-    y.to = static_cast<double>(top_margin + i * panel_step);
-    y.from = y.to + panel_height;
-    draw_density(picture, densities, i, y, edges);
-    for (size_t t = 0; t < times.size(); ++t) {
-      picture.dot({x.pixel(times[t] + step / 2), y.pixel(recorded[i][stretch.begin + t])},
-                  recorded_colour, times.size() > plot_width ? 2 : 4);
-    }
-    draw_axes(picture, x, y);
-    picture.text({left_margin, y.to - 14}, titled(policy.outputs[drawn[i]]));
+  Drawing drawing;
+  std::vector<Key> keys{{Key::Mark::Line, {.width = 1.1}, "their mean"}, recorded_key(stretch)};
+  double top = 0;
+  if (options.backdrop != nullptr) {
+    draw_paths(drawing, policy, scene_of(policy, table, recorded, options.backdrop),
+               *options.backdrop, simulator, recorded, stretch);
+    keys.push_back({Key::Mark::Line, {drawn_colour}, "one rollout's path"});
+    top = drawing.high().y + 14;
   }
-  picture.text({(x.from + x.to) / 2, height - 24.0},
-               policy.clock ? "time [" + policy.columns[*policy.clock].unit.text() + "]" : "frame",
-               0.5);
-  draw_heading(picture, table, stretch, options.rollouts,
-               {{Picture::ink, "their mean"}, {recorded_colour, "recorded"}});
-  return picture.png();
+  for (size_t i = 0; i < axes.size(); ++i, top += 180) {
+    Plot plot{{slots.low, slots.high, 0, plot_width}, {axes[i].low, axes[i].high, top + 145, top}};
+    plot.y.title = title_of(policy, i);
+    if (i + 1 == axes.size())
+      plot.x.title =
+          policy.clock ? titled("time", policy.columns[*policy.clock].unit.text()) : "frame";
+    plot.draw(drawing);
+    draw_density(drawing, densities, i, plot);
+    std::vector<Point> seen;
+    for (size_t t = 0; t < times.size(); t += stride_of(stretch))
+      seen.push_back(plot.at(times[t] + step / 2, recorded[i][stretch.begin + t]));
+    drawing.dots(seen, {recorded_colour, seen.size() > 800 ? 1.5 : 2.5});
+  }
+  return finished(drawing, "trace", table, stretch, options.rollouts, keys);
 }
 
 }  // namespace pilot

@@ -1,26 +1,29 @@
 #include "api/report/html.hpp"
 
-#include <array>
+#include <utf8proc.h>
 
-#include "runtime/data/csv/text.hpp"
+#include <algorithm>
 
 namespace pilot {
 
-std::string clipped(std::string_view text, size_t most_bytes) {
-  size_t end = std::min(text.size(), most_bytes);
-  while (end > 0 && end < text.size() && (text[end] & 0xC0) == 0x80) --end;
-  std::string kept(text.substr(0, end));
-  const bool valid = csv::is_utf8(kept);
-  for (char& c : kept) {
-    const auto byte = static_cast<unsigned char>(c);
-    if ((byte < ' ' && c != '\n' && c != '\t') || (byte > 0x7F && !valid)) c = '?';
+std::string legible(std::string_view text) {
+  std::string result;
+  while (!text.empty()) {
+    utf8proc_int32_t letter = 0;
+    const auto size = static_cast<size_t>(std::max<utf8proc_ssize_t>(
+        1, utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text.data()),
+                            std::ssize(text), &letter)));
+    const bool allowed = letter >= ' ' ? letter != 0xFFFE && letter != 0xFFFF
+                                       : letter == '\n' || letter == '\t' || letter == '\r';
+    result += allowed ? text.substr(0, size) : "\uFFFD";
+    text.remove_prefix(size);
   }
-  return end < text.size() ? kept + "…" : kept;
+  return result;
 }
 
-Html escaped(std::string_view text, size_t most_bytes) {
+Html escaped(std::string_view text) {
   Html result;
-  for (const char c : clipped(text, most_bytes)) {
+  for (const char c : legible(text)) {
     switch (c) {
       case '<': result.markup += "&lt;"; break;
       case '>': result.markup += "&gt;"; break;
@@ -33,15 +36,9 @@ Html escaped(std::string_view text, size_t most_bytes) {
   return result;
 }
 
-// First Okabe and Ito's colours, which colour-blind readers can tell apart.
-std::string action_colour(size_t action) {
-  constexpr std::array first{"#0072b2", "#e69f00", "#009e73", "#d55e00",
-                             "#cc79a7", "#56b4e9", "#d9c800", "#555555"};
-  if (action < first.size()) return first[action];
-  return fmt::format("hsl({},55%,{}%)", action * 137 % 360, 38 + action % 3 * 12);
-}
-
-Html embedded_png(std::string_view bytes, std::string_view description) {
+Html base64(std::string_view bytes) {
+  constexpr std::string_view digits =
+      "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
   Html data;
   for (size_t at = 0; at < bytes.size(); at += 3) {
     const size_t count = std::min<size_t>(3, bytes.size() - at);
@@ -49,9 +46,9 @@ Html embedded_png(std::string_view bytes, std::string_view description) {
     for (size_t i = 0; i < count; ++i)
       bits |= static_cast<unsigned char>(bytes[at + i]) << (16 - 8 * i);
     for (size_t i = 0; i < 4; ++i)
-      data.markup += i > count ? '=' : base64_digits[bits >> (18 - 6 * i) & 63];
+      data.markup += i > count ? '=' : digits[bits >> (18 - 6 * i) & 63];
   }
-  return html(R"(<img alt="{}" src="data:image/png;base64,{}">)", description, data);
+  return data;
 }
 
 }  // namespace pilot

@@ -1,4 +1,4 @@
-// Markup that only ever takes other text in escaped form.
+// Markup, HTML or SVG, that only ever takes other text in escaped form.
 #pragma once
 
 #include <fmt/core.h>
@@ -17,11 +17,11 @@ struct Html {
   }
 };
 
-// Valid UTF-8 of about this many bytes at most, with an ellipsis if it is cut.
-std::string clipped(std::string_view text, size_t most_bytes = 400);
+// With U+FFFD for each byte that is not UTF-8, and each character that XML does not allow.
+std::string legible(std::string_view text);
 
-// As text, in an element or in a quoted attribute; what is very long is cut.
-Html escaped(std::string_view text, size_t most_bytes = 400);
+// As text, in an element or in a quoted attribute.
+Html escaped(std::string_view text);
 
 template <class Value>
 auto as_markup(const Value& value) {
@@ -41,12 +41,6 @@ Html html(fmt::format_string<decltype(as_markup(std::declval<Values>()))...> pat
   return {fmt::format(pattern, as_markup(values)...)};
 }
 
-// The colour of an action, for CSS.
-std::string action_colour(size_t action);
-
-inline constexpr std::string_view base64_digits =
-    "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-
-Html embedded_png(std::string_view bytes, std::string_view description);
+Html base64(std::string_view bytes);
 
 }  // namespace pilot

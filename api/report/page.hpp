@@ -1,14 +1,17 @@
 // One HTML page about a policy on some data. It loads nothing, and stays under 5 MB.
 #pragma once
 
-#include <string>
-
-#include "lang/ir/model.hpp"
-#include "lang/syntax/diagnostic.hpp"
-#include "runtime/data/table.hpp"
+#include "api/report/drawing.hpp"
 
 namespace pilot {
 
-std::string report_page(const Model& policy, const Table& table, const Warn& warn);
+struct Study;
+
+struct Report {
+  std::string html;
+  std::vector<Figure> figures;  // all but those of the episodes, which the page's script draws
+};
+
+Report report_of(const Study& study, const std::string& title);
 
 }  // namespace pilot

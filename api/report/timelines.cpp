@@ -4,7 +4,11 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "api/report/heat_map.hpp"
+#include "api/report/packing.hpp"
+#include "api/report/sections.hpp"
 #include "api/report/wording.hpp"
+#include "runtime/eval/parallel.hpp"
 #include "synth/analysis/timeline.hpp"
 
 namespace pilot {
@@ -12,185 +16,239 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-// Users' text reaches the page through textContent and fillText only.
-constexpr std::string_view script = R"js(
-const data = JSON.parse(document.getElementById('episode-data').textContent);
-const [list, find, order, back, next, count] =
-  ['list', 'find', 'order', 'back', 'next', 'count'].map(id => document.getElementById(id));
-const pageSize = 5, left = 130, width = 950, band = 20, tall = 56;
-const level = letter => data.digits.indexOf(letter);
-let page = 0;
+constexpr size_t most_frames = 3'000'000;  // for the browser's memory and time
+constexpr size_t most_outputs = 8;
+constexpr size_t most_traces = 40;
+constexpr size_t traces_at_first = 8;
+constexpr size_t most_thresholds = 12;  // of a trace
+constexpr size_t rollouts = 8;
+constexpr double point_steps = 400;  // along the canvas
 
-function draw([name, frames, agreement, tracks, traces]) {
-  const figure = document.createElement('figure');
-  const caption = figure.appendChild(document.createElement('figcaption'));
-  caption.appendChild(document.createElement('b')).textContent = name;
-  const steps = tracks[0].length, step = (width - left) / steps;
-  caption.append(` ${frames.toLocaleString('en')} frames` +
-    (agreement === null ? '' : `, ${agreement} % agreement`) +
-    (steps < frames ? `, about ${+(frames / steps).toPrecision(2)} frames a step` : ''));
-  const canvas = figure.appendChild(document.createElement('canvas'));
-  const height = band * tracks.length + tall * traces.length + 22;
-  [canvas.width, canvas.height] = [2 * width, 2 * height];
-  const pen = canvas.getContext('2d');
-  pen.scale(2, 2);
-  const write = (text, x, y, align, colour = '#5c6670') => {
-    Object.assign(pen, {font: '11.5px system-ui, sans-serif', textAlign: align, fillStyle: colour});
-    pen.fillText(text, x, y);
+Json as_json(const Packed& packed) {
+  return {{"power", packed.power}, {"stride", packed.stride}, {"data", packed.data}};
+}
+
+template <class Value>
+Json packed_first(const std::vector<Value>& values, size_t frames) {
+  return as_json(packed_whole(Series(values.data(), values.data() + frames)));
+}
+
+// Of the first frames: all but the values.
+Json actions_json(const Study& study, const std::vector<Lane>& lanes, size_t frames) {
+  Json episodes = Json::array();
+  for (const Episode& episode : study.table.episodes) {
+    if (episode.begin >= frames) break;
+    episodes.push_back({legible(episode.name), std::min(episode.end, frames) - episode.begin,
+                        legible(episode.group)});
+  }
+  Json object{{"episodes", packed_bytes(episodes.dump())}, {"rules", Json::array()}};
+  for (const Lane& lane : lanes) {
+    object["lanes"].push_back({{"name", lane.name},
+                               {"actions", packed_first(lane.actions, frames)},
+                               {"rules", packed_first(lane.rules, frames)}});
+  }
+  for (size_t a = 0; a < study.policy.actions.size(); ++a) {
+    object["actions"].push_back(
+        {{"name", legible(study.policy.actions[a].name)}, {"colour", action_colour(a)}});
+  }
+  for (const RuleUse& use : study.seen.rules)
+    object["rules"].push_back(line_number(study.policy, use.line));
+  return object;
+}
+
+// The recorded point on one frame in `stride`, and `draws` of the rollouts' points for each.
+Json points_json(const Study& study, size_t frames, size_t most_bytes) {
+  const Model& policy = study.policy;
+  const std::vector<Series> recorded = recorded_outputs(policy, study.table);
+  const Scene scene = scene_of(policy, study.table, recorded, study.sources.backdrop);
+  const size_t most_points = std::max<size_t>(most_bytes / 5, 2);  // as noise would need
+  const size_t stride = (2 * frames - 1) / most_points + 1;
+  const size_t kept = (frames - 1) / stride + 1;
+  const size_t each = std::clamp<size_t>(most_points / kept, 2, rollouts + 1) - 1;
+  std::array<Series, 4> series{Series(kept), Series(kept), Series(kept * each, missing_value),
+                               Series(kept * each, missing_value)};
+  const auto put = [&](size_t pair, size_t at, Point point) {
+    point = scene.canvas.clamp(point) - scene.canvas.low();
+    series[pair][at] = std::round(point_steps * point.x / scene.canvas.width);
+    series[pair + 1][at] = std::round(point_steps * point.y / scene.canvas.height);
   };
-  const paint = (track, top, size) => {
-    for (let from = 0, to = 1; from < steps; from = to++) {
-      while (track[to] === track[from]) to++;
-      pen.fillStyle = data.colours[level(track[from])] ?? '#e8eaed';
-      pen.fillRect(left + from * step, top, (to - from) * step, size);
-    }
-  };
-  let y = 0;
-  tracks.forEach((track, i) => {
-    paint(track, y, band - 4);
-    write(data.tracks[i], left - 8, y + 12, 'right', '#1c2430');
-    y += band;
-  });
-  traces.forEach(([low, high, letters], i) => {
-    pen.globalAlpha = 0.1;
-    paint(tracks[0], y, tall - 4);
-    pen.globalAlpha = 1;
-    pen.beginPath();
-    const each = letters.length / steps;
-    [...letters].forEach((letter, k) => {
-      const point = [left + (Math.floor(k / each) + 0.5) * step, y + 48 - level(letter) * 0.7];
-      if (letter === '.') return;
-      if (k === 0 || letters[k - 1] === '.') pen.moveTo(point[0] - 0.5, point[1]);
-      pen.lineTo(...point);
+  for (size_t i = 0; i < kept; ++i)
+    put(0, i, {recorded[scene.point.x][i * stride], recorded[scene.point.y][i * stride]});
+  const Simulator simulator(policy, study.table, 0);
+  std::vector<Stretch> stretches = stretches_of(study.table, 1);
+  std::erase_if(stretches, [&](Stretch stretch) { return stretch.begin >= frames; });
+  parallel_for(stretches.size(), [&](size_t s) {
+    const Stretch stretch{stretches[s].begin, std::min(stretches[s].end, frames)};
+    simulator.run(stretch, 0, rollouts, [&](const Draws& draws) {
+      const size_t i = draws.frame / stride;
+      for (size_t k = 0; k < draws.actions.size() && draws.frame % stride == 0; ++k) {
+        // The rollouts take turns.
+        if (const size_t slot = (draws.first_rollout + k + i) % rollouts; slot < each)
+          put(2, i * each + slot,
+              {draws.outputs[scene.point.x][k], draws.outputs[scene.point.y][k]});
+      }
     });
-    Object.assign(pen, {strokeStyle: '#1c2430', lineWidth: 1, lineJoin: 'round'});
-    pen.stroke();
-    write(high, left - 8, y + 10, 'right');
-    write(low, left - 8, y + 51, 'right');
-    const fits = pen.measureText(data.traces[i]).width < left - 10;
-    write(data.traces[i], fits ? left - 8 : 0, y + 30, fits ? 'right' : 'left', '#1c2430');
-    y += tall;
   });
-  const rough = Math.max(1, frames / 10), power = 10 ** Math.floor(Math.log10(rough));
-  const gap = [1, 2, 5, 10].find(k => k * power >= rough) * power;
-  for (let frame = 0; frame < 0.98 * frames; frame += gap) {
-    const x = left + (frame + 0.5) / frames * (width - left);
-    write(frame.toLocaleString('en'), x, y + 12, 'center');
-    pen.fillRect(x - 0.5, y - 4, 1, 4);
-  }
-  write('frame', left - 24, y + 12, 'right');
-  return figure;
-}
-
-function show() {
-  const wanted = find.value.toLowerCase();
-  const found = data.episodes.filter(([name]) => name.toLowerCase().includes(wanted));
-  if (order.value === 'worst') found.sort((a, b) => (a[2] ?? 101) - (b[2] ?? 101));
-  const first = page * pageSize, shown = found.slice(first, first + pageSize);
-  list.replaceChildren(...shown.map(draw));
-  count.textContent = `${first + Math.min(1, shown.length)} to ${first + shown.length} of ` +
-    found.length.toLocaleString('en');
-  back.disabled = page === 0;
-  next.disabled = first + pageSize >= found.length;
-}
-back.onclick = () => { page--; show(); };
-next.onclick = () => { page++; show(); };
-find.oninput = order.onchange = () => { page = 0; show(); };
-show();
-)js";
-
-constexpr size_t longest_name = 80;
-
-// A letter a step, or two for its least and greatest, on a scale of 64 levels.
-Json packed(const std::vector<Timelines::Span>& spans, bool exact) {
-  Timelines::Span all;
-  for (const auto [low, high] : spans) all = {std::fmin(all.low, low), std::fmax(all.high, high)};
-  const auto letter = [&](double value) {
-    const double share = (value / 2 - all.low / 2) / (all.high / 2 - all.low / 2);
-    return std::isnan(value) ? '.'
-                             : base64_digits[std::isnan(share) ? 32 : std::lround(63 * share)];
+  const auto side = [&](size_t drawn, double low, double high) {
+    const Output& output = policy.outputs[drawn_outputs(policy)[drawn]];
+    return Json{
+        {"title", legible(titled(output.name, output.unit.text()))}, {"low", low}, {"high", high}};
   };
-  std::string letters;
-  for (const auto [low, high] : spans) {
-    letters += letter(low);
-    if (!exact) letters += letter(high);
-  }
-  const double range = all.high > all.low ? all.high - all.low : infinity;
-  return {number_text(all.low, range), number_text(all.high, range), letters};
+  Json object{{"x", side(scene.point.x, scene.canvas.low().x, scene.canvas.high().x)},
+              {"y", side(scene.point.y, scene.canvas.low().y, scene.canvas.high().y)},
+              {"downwards", scene.screen.has_value()},
+              {"steps", point_steps},
+              {"stride", stride},
+              {"draws", each},
+              {"rollouts", rollouts}};
+  for (const Series& values : series) object["series"].push_back(as_json(packed_whole(values)));
+  for (int i = 1; i <= 10; ++i)
+    object["shades"].push_back({heat_colour(i / 10.0), heat_opacity(i / 10.0)});
+  return object;
 }
 
-Json packed(const Timelines& source, const Episode& episode, size_t steps) {
-  const Timelines::Strip strip = source.strip(episode, steps);
-  Json tracks = Json::array();
-  Json traces = Json::array();
-  for (const std::vector<int8_t>& track : strip.actions) {
-    std::string letters;
-    for (const int8_t a : track) letters += a == unlabelled ? '.' : base64_digits[a];
-    tracks.push_back(letters);
+struct Channel {
+  Json head;
+  std::function<Series()> values;
+  Packed packed;
+};
+
+Channel channel_of(const Study& study, const Trace& trace) {
+  Json head{{"name", legible(trace.measure.text)},
+            {"unit", legible(trace.unit)},
+            {"thresholds", Json::array()},
+            {"texts", Json::array()}};
+  for (const auto [value, rule] : trace.thresholds) {
+    if (head["thresholds"].size() < most_thresholds) head["thresholds"].push_back({value, rule});
   }
-  for (const auto& spans : strip.values) traces.push_back(packed(spans, steps == episode.frames()));
-  return {clipped(episode.name, longest_name), episode.frames(),
-          strip.agreement ? Json(std::round(1000 * *strip.agreement) / 10) : Json(), tracks,
-          traces};
+  for (const std::string& text : trace.texts) head["texts"].push_back(legible(text));
+  return {head, [&study, measure = trace.measure] {
+            return measure.values(study.quantities->model, study.seen.view(study.table));
+          }};
+}
+
+std::vector<Channel> channels_of(const Study& study, const Lane& lane, size_t& left_out) {
+  const Model& policy = study.policy;
+  std::vector<Channel> channels;
+  if (!policy.rules.empty()) {
+    channels.push_back(channel_of(study, {.measure = {"chance of a switch"}, .unit = "%"}));
+    channels.back().head.update({{"shown", true}, {"bounded", true}});
+    channels.back().values = [&] {
+      Series chances = switch_chances(study.policy, study.table, study.seen, lane);
+      for (double& chance : chances) chance = std::round(1e6 * chance) / 1e4;
+      return chances;
+    };
+  }
+  size_t outputs = 0;
+  size_t quantities = 0;
+  for (const Trace& trace : traces_of(*study.quantities, study.seen)) {
+    const bool output = trace.kind == Trace::Kind::Output;
+    if (channels.size() == most_traces || (output && ++outputs > most_outputs)) {
+      ++left_out;
+      continue;
+    }
+    channels.push_back(channel_of(study, trace));
+    channels.back().head["shown"] =
+        output ? outputs <= 2 || !trace.thresholds.empty()
+               : trace.kind == Trace::Kind::Quantity && ++quantities <= traces_at_first;
+  }
+  if (policy.clock) {
+    channels.push_back(channel_of(
+        study, {.measure = {"time"}, .unit = policy.columns[*policy.clock].unit.text()}));
+    channels.back().head["clock"] = true;
+    channels.back().values = [&] {
+      Series times = study.table.columns[*study.policy.clock];
+      for (const Episode& episode : study.table.episodes) {
+        for (size_t t = episode.end; t-- > episode.begin;) times[t] -= times[episode.begin];
+      }
+      return times;
+    };
+  }
+  return channels;
+}
+
+// Those that take least stay whole, and the others share what is left alike.
+void pack(std::vector<Channel>& channels, const std::vector<Lane>& lanes, size_t frames,
+          size_t room) {
+  parallel_for(channels.size(), [&](size_t i) {
+    channels[i].packed = packed_whole(std::span<const double>(channels[i].values()).first(frames));
+  });
+  std::vector<size_t> sizes;
+  for (const Channel& channel : channels) {
+    sizes.push_back(channel.packed.data.size());
+    room -= std::min(room, channel.head.dump().size());
+  }
+  std::ranges::sort(sizes);
+  size_t whole = 0;
+  while (whole < sizes.size() && sizes[whole] * (sizes.size() - whole) <= room)
+    room -= sizes[whole++];
+  if (whole == sizes.size()) return;
+  const size_t share = room / (sizes.size() - whole);
+  std::vector<size_t> switches;
+  for (size_t t = 1; t < frames; ++t) {
+    const auto turns = [&](const Lane& lane) { return lane.actions[t] != lane.actions[t - 1]; };
+    if (std::ranges::any_of(lanes, turns)) switches.push_back(t);
+  }
+  parallel_for(channels.size(), [&](size_t i) {
+    if (channels[i].packed.data.size() > share)
+      channels[i].packed = packed_within(
+          std::span<const double>(channels[i].values()).first(frames), switches, share);
+  });
 }
 
 // With no `<` in it, nothing can end the element that holds it.
-std::string script_data(const Json& json) {
-  std::string text;
-  for (const char c : json.dump()) text += c == '<' ? std::string("\\u003c") : std::string(1, c);
+Html script_data(const Json& json) {
+  Html text;
+  for (const char c : json.dump()) c == '<' ? text.markup += "\\u003c" : text.markup += c;
   return text;
-}
-
-// As many as the picture is wide, or as the room allows, but enough to be of use.
-size_t most_steps(const Timelines& source, const Table& table, size_t most_bytes) {
-  const size_t tracks = source.track_names.size();
-  const size_t traces = source.trace_names.size();
-  const auto bytes = [&](size_t steps) {
-    size_t sum = 0;
-    for (const Episode& episode : table.episodes) {
-      sum += std::min(episode.name.size(), longest_name) + 24 + 3 * tracks + 28 * traces;
-      sum += episode.frames() <= steps ? episode.frames() * (tracks + traces)
-                                       : steps * (tracks + 2 * traces);
-    }
-    return sum;
-  };
-  size_t steps = 820;
-  while (steps > 16 && bytes(steps) > most_bytes) steps = steps * 9 / 10;
-  return steps;
 }
 
 }  // namespace
 
-Html timelines(const Model& policy, const Table& table, const Explanation& seen,
-               size_t most_bytes) {
-  const Timelines source(policy, table, seen);
-  const size_t steps = most_steps(source, table, most_bytes);
-  std::string episodes;
-  size_t shown = 0;
-  for (; shown < table.episodes.size() && episodes.size() < most_bytes; ++shown) {
-    const Episode& episode = table.episodes[shown];
-    episodes += (shown > 0 ? "," : "") +
-                script_data(packed(source, episode, std::min(steps, episode.frames())));
-  }
-  Json head{{"digits", base64_digits}, {"tracks", source.track_names}, {"traces", Json::array()}};
-  for (const std::string& name : source.trace_names) head["traces"].push_back(clipped(name, 60));
-  for (size_t a = 0; a < policy.actions.size(); ++a) head["colours"].push_back(action_colour(a));
-  std::string data = script_data(head);
-  data.insert(data.size() - 1, R"(,"episodes":[)" + episodes + "]");
+Timelines packed_timelines(const Study& study, size_t most_bytes) {
+  const Table& table = study.table;
+  const std::vector<Lane> lanes = lanes_of(study.policy, table, study.seen);
+  size_t frames = std::min(table.frames(), most_frames);
+  Json data = actions_json(study, lanes, frames);
+  while (frames > 1 && data.dump().size() > most_bytes * 2 / 3)
+    data = actions_json(study, lanes, frames = frames * 2 / 3);
+  const auto room = [&] { return most_bytes - std::min(most_bytes, data.dump().size()); };
+  if (has_point(study.policy) && !study.no_rollouts)
+    data["points"] = points_json(study, frames, room() / 3);
 
-  Html section;
-  if (shown < table.episodes.size()) {
-    section += html("<p>Only the first {} of {} episodes fit on the page.</p>",
-                    count_text(double(shown)), count_text(double(table.episodes.size())));
+  size_t left_out = 0;
+  std::vector<Channel> channels = channels_of(study, lanes[0], left_out);
+  pack(channels, lanes, frames, room());
+  data["traces"] = Json::array();
+  size_t thinned = 0;
+  size_t stride = 1;
+  for (Channel& channel : channels) {
+    channel.head["series"] = as_json(channel.packed);
+    data["traces"].push_back(std::move(channel.head));
+    thinned += channel.packed.stride > 1 ? 1 : 0;
+    stride = std::max(stride, channel.packed.stride);
   }
-  return section += html(
-             R"(<div class="controls"><input id="find" placeholder="Find an episode" aria-label="Find an episode">
-<select id="order" aria-label="Order"><option value="data">In the data's order<option value="worst">Least agreement first</select>
-<span id="count"></span><button id="back">Previous</button><button id="next">Next</button></div>
-<div id="list"><noscript>The timelines need JavaScript.</noscript></div>
-<script type="application/json" id="episode-data">{}</script>
-<script>{{{}}}</script>)",
-             Html{std::move(data)}, Html{std::string(script)});
+
+  Html notes;
+  const auto say = [&](const Html& words) {
+    notes += html(R"(<p class="left-out">{}</p>)", words);
+  };
+  if (frames < table.frames()) {
+    say(html("Only the first {} of {} frames fit on the page. They end in episode {} of {}.",
+             count_text(double(frames)), count_text(double(table.frames())),
+             count_text(double(&table.episode_of(frames - 1) - table.episodes.data() + 1)),
+             count_text(double(table.episodes.size()))));
+  }
+  if (thinned > 0) {
+    say(
+        html("To fit the page, frames are left out of {} of the traces, which keep the least and "
+             "greatest value of every {} frames or fewer. No action is left out. "
+             "<code>pilot explain --frame</code> gives any frame's values.",
+             thinned, count_text(double(stride))));
+  }
+  if (left_out > 0)
+    say(html("The page has no room for {}.", counted(double(left_out), "more trace")));
+  return {script_data(data), notes};
 }
 
 }  // namespace pilot

@@ -1,12 +1,17 @@
-// The report's episodes: packed data, and the script that draws a few of them at a time.
+// The data behind the report's episodes, which the scripts in web/ draw.
 #pragma once
 
 #include "api/report/html.hpp"
-#include "synth/analysis/explanation.hpp"
+#include "api/report/study.hpp"
 
 namespace pilot {
 
-// It takes at most about `most_bytes`, by showing fewer steps and, at worst, fewer episodes.
-Html timelines(const Model& policy, const Table& table, const Explanation& seen, size_t most_bytes);
+struct Timelines {
+  Html data;   // JSON, for a script element
+  Html notes;  // on all that was left out
+};
+
+// Actions are never thinned. Values are if they must be, and at worst the last frames are left out.
+Timelines packed_timelines(const Study& study, size_t most_bytes);
 
 }  // namespace pilot

@@ -8,6 +8,7 @@
 
 #include "lang/syntax/rates.hpp"
 #include "synth/analysis/clusters.hpp"
+#include "synth/analysis/folds.hpp"
 
 namespace pilot {
 namespace {
@@ -313,6 +314,49 @@ std::string sample_text(const Explanation& seen) {
   if (frames < seen.hindsight.beliefs.log_likelihood.size())
     text += " They rest on a sample of " + counted(static_cast<double>(frames), "frame") + ".";
   return text;
+}
+
+std::string range_text(const Recurrence& recurrence) {
+  if (recurrence.numbers.empty()) return "";
+  const double low = recurrence.numbers.front();
+  const double high = recurrence.numbers.back();
+  return with_unit(
+      low == high ? fmt::format("at {:g}", low) : fmt::format("from {:g} to {:g}", low, high),
+      recurrence.unit);
+}
+
+std::string recurrence_details(const Recurrence& recurrence) {
+  std::string text = recurrence.numbers.empty() ? "" : "; " + range_text(recurrence);
+  if (recurrence.related > recurrence.found)
+    text += fmt::format("; in another form in {} more", recurrence.related - recurrence.found);
+  return text;
+}
+
+std::string folds_verdict(const CrossValidation& result) {
+  const size_t folds = result.folds.size();
+  const Pooled& gain = result.pooled[1].policy_gain;
+  const std::string fit =
+      fmt::format("On groups that were held out, the rules {} constant rates in log-likelihood.",
+                  gain.low > 0    ? "beat"
+                  : gain.high < 0 ? "lose to"
+                                  : "cannot be told from");
+  if (result.recurrences.empty()) return fit;
+  size_t stable = 0;
+  size_t doubtful = 0;
+  for (const Recurrence& one : result.recurrences) {
+    stable += one.related == folds ? 1 : 0;
+    doubtful += one.is_doubtful(folds) ? 1 : 0;
+  }
+  const size_t all = result.recurrences.size();
+  std::vector<std::string> parts;
+  const auto add = [&](size_t count, const std::string& where) {
+    if (count > 0) parts.push_back(fmt::format("{} {}{}", count, parts.empty() ? "came back " : "", where));
+  };
+  add(stable, fmt::format("in all {} folds", folds));
+  add(all - stable - doubtful, "in most folds");
+  add(doubtful, "in half of the folds or fewer: do not rely on what is marked doubtful");
+  return fmt::format("{} Of {}, {}.", fit, counted(static_cast<double>(all), "comparison"),
+                     fmt::join(parts, ", "));
 }
 
 std::vector<std::string> findings(const Model& policy, const Explanation& seen) {

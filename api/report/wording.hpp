@@ -8,6 +8,9 @@
 
 namespace pilot {
 
+struct CrossValidation;
+struct Recurrence;
+
 // To four digits, or to as many as tell it from its neighbours at a distance of `resolution`.
 std::string number_text(double value, double resolution = infinity);
 // Such as "12,480", or "0.3" for an expected count below 10.
@@ -36,6 +39,12 @@ std::string estimate_text(const Estimate& estimate);
 std::string basis_text(const Model& policy, const Explanation& seen);
 // What the intervals count as independent; empty if there are none.
 std::string sample_text(const Explanation& seen);
+// "from 1.9 to 2.3 s": a comparison's number in the folds that found it; empty if it has none.
+std::string range_text(const Recurrence& recurrence);
+// That, and how many folds have it in another form, each after a semicolon.
+std::string recurrence_details(const Recurrence& recurrence);
+// Whether the rules carry over to other groups, and how many of their comparisons to believe.
+std::string folds_verdict(const CrossValidation& result);
 // Unreachable actions, rules that never fire, and the like.
 std::vector<std::string> findings(const Model& policy, const Explanation& seen);
 

@@ -30,17 +30,8 @@ std::string pooled_text(const Pooled& figure, int digits) {
 }
 
 std::string recurrence_text(const Recurrence& one, size_t folds) {
-  std::string text = fmt::format("    {} of {}  {}", one.found, folds, one.text);
-  if (!one.numbers.empty()) {
-    const double low = one.numbers.front();
-    const double high = one.numbers.back();
-    text += "; " + with_unit(low == high ? fmt::format("at {:g}", low)
-                                         : fmt::format("from {:g} to {:g}", low, high),
-                             one.unit);
-  }
-  if (one.related > one.found)
-    text += fmt::format("; in another form in {} more", one.related - one.found);
-  return text + (2 * one.related <= folds ? "  (doubtful)\n" : "\n");
+  return fmt::format("    {} of {}  {}{}{}\n", one.found, folds, one.text, recurrence_details(one),
+                     one.is_doubtful(folds) ? "  (doubtful)" : "");
 }
 
 }  // namespace
@@ -91,7 +82,7 @@ std::string folds_text(const Model& policy, const CrossValidation& result) {
     last = &one.line;
     text += recurrence_text(one, result.folds.size());
   }
-  return text;
+  return text + "\n" + folds_verdict(result) + "\n";
 }
 
 }  // namespace pilot::jobs

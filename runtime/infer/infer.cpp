@@ -138,7 +138,7 @@ Hindsight hindsight(const Model& model, const Table& table, const Replay& replay
   Counts nothing{result.counts};
   for (size_t r = 0; r < model.rules.size(); ++r) {
     const Rule& rule = model.rules[r];
-    if (rule.comparisons.empty()) continue;
+    if (rule.comparisons.empty() && rule.size == 0) continue;
     Hindsight::Trials& trials = result.trials[rule.statement];
     trials.fired.resize(frames);
     trials.passed.resize(frames);

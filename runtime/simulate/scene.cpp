@@ -70,18 +70,6 @@ std::vector<Member> members(const Model& model, const Unit& unit) {
   return all;
 }
 
-std::optional<Box> screen_of(const Model& model, const Unit& unit) {
-  const auto side = [&](const std::string& name) {
-    const NamedValue* value = length(model, name, unit);
-    if (value == nullptr) return 0.0;
-    return model.graph.constant_value(value->node).value_or(0) * value->unit.in(unit);
-  };
-  const double width = side("screen_width");
-  const double height = side("screen_height");
-  if (!(width > 0 && height > 0) || std::isinf(width * height)) return std::nullopt;
-  return Box{{width / 2, height / 2}, width, height};
-}
-
 // The middle and the length of the range of the finite values.
 std::pair<double, double> extent(const Series& values) {
   double low = infinity;
@@ -119,6 +107,18 @@ std::optional<PointOutputs> point_outputs(const Model& model) {
     }
   }
   return std::nullopt;
+}
+
+std::optional<Box> screen_of(const Model& model, const Unit& unit) {
+  const auto side = [&](const std::string& name) {
+    const NamedValue* value = length(model, name, unit);
+    if (value == nullptr) return 0.0;
+    return model.graph.constant_value(value->node).value_or(0) * value->unit.in(unit);
+  };
+  const double width = side("screen_width");
+  const double height = side("screen_height");
+  if (!(width > 0 && height > 0) || std::isinf(width * height)) return std::nullopt;
+  return Box{{width / 2, height / 2}, width, height};
 }
 
 void read_object_columns(Model& model) {

@@ -36,6 +36,9 @@ struct PointOutputs {
 // The first two drawn outputs that share a unit, and whose names differ only in a last x and y.
 std::optional<PointOutputs> point_outputs(const Model& model);
 
+// From 0 to the constants `screen_width` and `screen_height`, in this unit.
+std::optional<Box> screen_of(const Model& model, const Unit& unit);
+
 // Marks the columns that place the objects to be read, even if no rule needs them.
 void read_object_columns(Model& model);
 
@@ -55,8 +58,8 @@ class Scene {
   std::vector<SceneObject> objects(size_t frame) const;
 
   PointOutputs point;
-  std::optional<Box> screen;  // from 0 to the constants `screen_width` and `screen_height`
-  Box canvas;                 // the screen, else all round the recorded points
+  std::optional<Box> screen;
+  Box canvas;  // the screen, else all round the recorded points
   std::vector<std::string> names;
 
  private:

@@ -6,6 +6,7 @@
 
 #include "lang/edit/reopen.hpp"
 #include "lang/syntax/rates.hpp"
+#include "synth/analysis/stability.hpp"
 
 namespace pilot {
 namespace {
@@ -133,7 +134,7 @@ class Estimator {
       const Factor factor = found == factors_.end() ? Factor() : found->second;
       const Kind kind = kinds[static_cast<size_t>(factor.kind)];
       estimates.push_back(estimate(parameter, kind,
-                                   factor.of == nullptr ? "" : print(closed(*factor.of)), {},
+                                   factor.of == nullptr ? "" : print(core_of(closed(*factor.of))), {},
                                    kind == Kind::Chance ? "the chance" : ""));
     }
   }

@@ -109,6 +109,9 @@ void count_forbidden(const Model& policy, const Table& table, Explanation& resul
       const double fired = rule.to == to ? 1 : 0;
       result.hindsight.counts[place(rule)] += {1, fired, replay.fires[place(rule)][t]};
       by_rule[place(rule)] += fired;
+      if (Hindsight::Trials& trials = result.hindsight.trials[rule.statement];
+          !trials.fired.empty())
+        ++(fired > 0 ? trials.fired : trials.passed)[t];
       if (fired > 0) break;
     }
   };

@@ -22,13 +22,6 @@ std::string unit_of(const Expr& number) {
   return (number.args.empty() ? number : number.args[0]).unit.text;
 }
 
-// Without the bounds and reference values, which follow the data at hand.
-const Expr& core_of(const Expr& expr) {
-  const bool shifted = (expr.is_call("-") || expr.is_call("+") || expr.is_call("/")) &&
-                       expr.args.size() == 2 && literal_value(expr.args[1]);
-  return shifted || expr.is_call("clamp") ? core_of(expr.args[0]) : expr;
-}
-
 class Reader {
  public:
   Reader(const Model& policy, const Rule& rule) : program_(policy.program) {
@@ -125,6 +118,12 @@ void count(const Dependence& own, std::vector<Dependence> others, Recurrence& re
 }
 
 }  // namespace
+
+const Expr& core_of(const Expr& expr) {
+  const bool shifted = (expr.is_call("-") || expr.is_call("+") || expr.is_call("/")) &&
+                       expr.args.size() == 2 && literal_value(expr.args[1]);
+  return shifted || expr.is_call("clamp") ? core_of(expr.args[0]) : expr;
+}
 
 std::vector<Recurrence> recurrences(const Model& policy, std::span<const Model* const> others) {
   std::vector<Recurrence> all;

@@ -19,7 +19,12 @@ struct Recurrence {
   size_t related = 0;  // or at least leans on the same quantity in the same direction
   Series numbers;      // where it was found: the threshold, step or exponent, in rising order
   std::string unit;
+
+  bool is_doubtful(size_t folds) const { return 2 * related <= folds; }
 };
+
+// What a factor varies with, less the bounds and reference values, which follow the data at hand.
+const Expr& core_of(const Expr& expr);
 
 std::vector<Recurrence> recurrences(const Model& policy, std::span<const Model* const> others);
 

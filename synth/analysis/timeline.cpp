@@ -1,88 +1,114 @@
 #include "synth/analysis/timeline.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <numeric>
-
-#include "runtime/eval/evaluate.hpp"
 
 namespace pilot {
+namespace {
 
-std::vector<size_t> busiest_rules(const Explanation& seen) {
-  std::vector<size_t> order(seen.rules.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, std::greater(), [&](size_t i) { return seen.rules[i].fired; });
-  return order;
+// Calls `visit(frame, action)` for each frame that follows a known action.
+void each_step(const Model& policy, const Table& table, const Lane& lane, auto visit) {
+  for (const Episode& episode : table.episodes) {
+    int8_t before = policy.start ? static_cast<int8_t>(*policy.start) : unlabelled;
+    for (size_t t = episode.begin; t < episode.end; before = lane.actions[t++]) {
+      if (before != unlabelled) visit(t, size_t{static_cast<uint8_t>(before)});
+    }
+  }
 }
 
-Timelines::Timelines(const Model& policy, const Table& table, const Explanation& seen)
-    : action_count_(policy.actions.size()) {
-  const auto add_track = [&](std::string name, const Beliefs& beliefs) {
-    track_names.push_back(std::move(name));
-    std::vector<int8_t>& track = tracks_.emplace_back(table.frames());
-    for (size_t t = 0; t < track.size(); ++t) track[t] = static_cast<int8_t>(beliefs.likeliest(t));
+std::vector<int8_t> likeliest(const Beliefs& beliefs) {
+  std::vector<int8_t> actions(beliefs.p.size() / beliefs.actions);
+  for (size_t t = 0; t < actions.size(); ++t)
+    actions[t] = static_cast<int8_t>(beliefs.likeliest(t));
+  return actions;
+}
+
+// The column of texts that the node is, if it is one.
+const Column* text_column(const Model& model, NodeId id) {
+  const Node& node =
+      model.graph[id].op == Op::Output ? model.graph[model.graph[id].args[0]] : model.graph[id];
+  const bool texts = node.op == Op::Column && !model.columns[node.index()].texts.empty();
+  return texts ? &model.columns[node.index()] : nullptr;
+}
+
+}  // namespace
+
+std::vector<Lane> lanes_of(const Model& policy, const Table& table, const Explanation& seen) {
+  std::vector<uint32_t> lines(policy.rules.size());
+  for (size_t i = 0; i < seen.rules.size(); ++i) {
+    for (const size_t rule : seen.rules[i].line.rules) lines[rule] = static_cast<uint32_t>(i + 1);
+  }
+  std::vector<Lane> lanes;
+  const auto add = [&](std::string name, std::vector<int8_t> actions, const Replay& replayed) {
+    Lane& lane = lanes.emplace_back(Lane{std::move(name), std::move(actions)});
+    lane.rules.resize(table.frames());
+    each_step(policy, table, lane, [&](size_t t, size_t before) {
+      if (lane.actions[t] == unlabelled) return;
+      const auto action = static_cast<uint8_t>(lane.actions[t]);
+      if (const auto rule = deciding_rule(policy, replayed, t, before, action))
+        lane.rules[t] = lines[*rule];
+    });
   };
-  if (seen.labelled) {
-    track_names.emplace_back("labels");
-    tracks_.push_back(table.labels);
+  if (seen.labelled) add("label", table.labels, seen.replay);
+  if (!policy.evidence.empty()) {
+    add("given the outputs", likeliest(infer(policy, table, seen.replay, Mode::Smooth)),
+        seen.replay);
   }
-  if (!policy.evidence.empty())
-    add_track("given the outputs", infer(policy, table, seen.replay, Mode::Smooth));
-  add_track("rules alone", infer(policy, table, seen.replay, Mode::Policy));
+  add("rules alone", likeliest(infer(policy, table, seen.replay, Mode::Policy)),
+      averaged(policy, table, seen.replay, Given::Nothing));
+  return lanes;
+}
 
-  constexpr size_t most_traces = 4;
-  for (const Output& output : policy.outputs) {
-    if (traces_.size() == most_traces) return;
-    add_trace(output.name, output.unit, evaluate(policy.graph, std::array{output.value}, table)[0]);
-  }
+std::vector<Trace> traces_of(const Quantities& quantities, const Explanation& seen) {
+  const Model& model = quantities.model;
+  std::vector<Trace> traces;
+  const auto add = [&](Trace::Kind kind, const Measure& measure,
+                       const std::string& unit) -> Trace& {
+    const auto same = std::ranges::find_if(traces, [&](const Trace& trace) {
+      return trace.measure.node == measure.node && trace.measure.less == measure.less &&
+             (trace.unit == unit || kind == Trace::Kind::Reading);
+    });
+    if (same != traces.end()) return *same;
+    Trace& trace = traces.emplace_back(Trace{kind, measure, unit});
+    if (const Column* column = text_column(model, measure.node)) {
+      trace.texts = {column->texts.size() == 1 ? "not " + column->texts[0] : "another text"};
+      trace.texts.insert(trace.texts.end(), column->texts.begin(), column->texts.end());
+    }
+    return trace;
+  };
+  for (const Output& output : model.outputs)
+    add(Trace::Kind::Output, {.text = output.name, .node = output.value}, output.unit.text());
+  const std::vector<std::string> truths{"", "false", "true"};
   for (const size_t rule : busiest_rules(seen)) {
-    for (const Comparison& comparison : seen.rules[rule].line.first(policy).comparisons) {
-      if (traces_.size() + 1 >= most_traces) return;
-      if (const auto measure = measure_of(policy, comparison))
-        add_trace(measure->text, comparison.shown, measure->values(policy, seen.view(table)));
+    for (const Quantity& quantity : quantities.by_rule[rule]) {
+      Trace& trace = add(Trace::Kind::Quantity, quantity.measure, quantity.unit);
+      if (quantity.flag) trace.texts = truths;
+      for (const double threshold : quantity.thresholds)
+        trace.thresholds.push_back({threshold, rule});
     }
   }
+  std::vector<NodeId> roots;
+  for (const Rule& rule : model.rules) roots.push_back(rule.fires.p);
+  const std::vector<NodeId> read = model.graph.needed(roots);
+  for (const NamedValue& named : model.values) {
+    if (!model.graph.constant_value(named.node) && std::ranges::binary_search(read, named.node))
+      add(Trace::Kind::Reading, {.text = named.name, .node = named.node}, named.unit.text());
+  }
+  return traces;
 }
 
-void Timelines::add_trace(const std::string& name, const Unit& unit, Series values) {
-  const std::string title = unit.text().empty() ? name : name + " [" + unit.text() + "]";
-  if (std::ranges::count(trace_names, title) > 0) return;
-  trace_names.push_back(title);
-  traces_.push_back(std::move(values));
-}
-
-Timelines::Strip Timelines::strip(const Episode& episode, size_t steps) const {
-  const auto start = [&](size_t step) { return episode.begin + step * episode.frames() / steps; };
-  Strip result;
-  std::vector<size_t> counts(action_count_);
-  for (const std::vector<int8_t>& track : tracks_) {
-    std::vector<int8_t>& commonest = result.actions.emplace_back(steps);
-    for (size_t step = 0; step < steps; ++step) {
-      std::ranges::fill(counts, 0);
-      for (size_t t = start(step); t < start(step + 1); ++t) {
-        if (track[t] != unlabelled) ++counts[static_cast<uint8_t>(track[t])];
-      }
-      const auto most = std::ranges::max_element(counts);
-      commonest[step] = *most == 0 ? unlabelled : static_cast<int8_t>(most - counts.begin());
+Series switch_chances(const Model& policy, const Table& table, const Explanation& seen,
+                      const Lane& lane) {
+  Series chances(table.frames(), missing_value);
+  each_step(policy, table, lane, [&](size_t t, size_t before) {
+    double reach = 1;
+    chances[t] = 0;
+    for (const Rule& rule : std::ranges::equal_range(policy.rules, before, {}, &Rule::from)) {
+      const auto i = static_cast<size_t>(&rule - policy.rules.data());
+      if (rule.to != before) chances[t] += reach * seen.replay.fires[i][t];
+      reach *= seen.replay.passes[i][t];
     }
-  }
-  for (const Series& trace : traces_) {
-    std::vector<Span>& spans = result.values.emplace_back(steps);
-    for (size_t step = 0; step < steps; ++step) {
-      for (size_t t = start(step); t < start(step + 1); ++t) {
-        if (!std::isfinite(trace[t])) continue;
-        spans[step] = {std::fmin(spans[step].low, trace[t]), std::fmax(spans[step].high, trace[t])};
-      }
-    }
-  }
-  double known = 0;
-  double alike = 0;
-  for (size_t t = episode.begin; t < episode.end; ++t) {
-    known += tracks_.front()[t] != unlabelled ? 1 : 0;
-    alike += tracks_.front()[t] == tracks_.back()[t] ? 1 : 0;
-  }
-  if (tracks_.size() > 1 && known > 0) result.agreement = alike / known;
-  return result;
+  });
+  return chances;
 }
 
 }  // namespace pilot

@@ -1,0 +1,221 @@
+#include "api/report/diagrams.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <numbers>
+#include <numeric>
+
+#include "api/report/wording.hpp"
+
+namespace pilot {
+namespace {
+
+using Pair = std::pair<size_t, size_t>;
+
+Point direction(Point a) { return 1 / std::hypot(a.x, a.y) * a; }
+Point across(Point a) { return {a.y, -a.x}; }
+
+void draw_arrow(Drawing& drawing, Point from, Point via, Point to, const Pen& pen) {
+  const Point ahead = direction(to - via);
+  const Point neck = to - (8 + pen.width) * ahead;
+  const Point wing = (3 + 0.8 * pen.width) * across(ahead);
+  drawing.bend(from, via, neck, pen);
+  drawing.area(std::array{to, neck + wing, neck - wing}, pen);
+}
+
+// Where the line from a box's centre towards a point leaves it, with a little room.
+Point rim(const Box& box, Point towards) {
+  const Point way = towards - box.centre;
+  return box.centre +
+         std::min((box.width / 2 + 4) / std::fabs(way.x), (box.height / 2 + 4) / std::fabs(way.y)) *
+             way;
+}
+
+// Each row's cells are shaded by their share of it.
+Drawing matrix(const Model& policy, const std::vector<Series>& counts, const std::string& rows,
+               const std::string& columns) {
+  const auto count = static_cast<double>(counts.size());
+  const bool numbered = count <= 12;
+  const Font figure{.size = 11, .anchor = 0.5};
+  double side = numbered ? 44 : std::max(11.0, 420 / count);
+  for (const Series& row : counts) {
+    if (numbered) side = std::max(side, 8 + figure.width_of(count_text(std::ranges::max(row))));
+  }
+  for (const Action& action : policy.actions) {
+    if (count <= 5) side = std::max(side, std::min(76.0, Font().width_of(action.name) + 3));
+  }
+  const Point cell{side, numbered ? 38 : side};
+  const Font name{.size = numbered ? 12.0 : 9.0, .anchor = 1};
+  const bool level = std::ranges::all_of(
+      policy.actions, [&](const Action& action) { return name.width_of(action.name) < side - 2; });
+  Drawing drawing;
+  for (size_t a = 0; a < counts.size(); ++a) {
+    const double total = std::reduce(counts[a].begin(), counts[a].end());
+    const Point middle = (static_cast<double>(a) + 0.5) * cell;
+    const std::string& words = policy.actions[a].name;
+    drawing.text({-7, middle.y}, words, name);
+    if (level) drawing.text({middle.x, -11}, words, {.size = name.size, .anchor = 0.5});
+    if (!level) drawing.text_upwards({middle.x, -6 - name.width_of(words) / 2}, words, name);
+    for (size_t b = 0; b < counts.size(); ++b) {
+      if (counts[a][b] < 0.05) continue;
+      const Point at{(static_cast<double>(b) + 0.5) * cell.x, middle.y};
+      const double share = counts[a][b] / total;
+      drawing.patch({at, cell.x - 1, cell.y - 1},
+                    {.colour = a == b ? blue : orange,
+                     .opacity = numbered ? 0.06 + 0.5 * share : 0.15 + 0.85 * std::sqrt(share)});
+      if (!numbered) continue;
+      drawing.text(at + Point{0, -6}, count_text(counts[a][b]), figure);
+      drawing.text(at + Point{0, 8}, percent_text(share),
+                   {.size = 9.5, .anchor = 0.5, .opacity = 0.8});
+    }
+  }
+  drawing.outline(box_between({}, count * cell), {.opacity = 0.3});
+  drawing.text({count * cell.x / 2, drawing.low().y - 11}, columns, {.anchor = 0.5, .bold = true});
+  drawing.text_upwards({drawing.low().x - 11, count * cell.y / 2}, rows, {.bold = true});
+  return drawing;
+}
+
+bool has_rule(const Model& policy, Pair pair) {
+  return std::ranges::any_of(policy.rules,
+                             [&](const Rule& rule) { return Pair(rule.from, rule.to) == pair; });
+}
+
+Drawing switch_matrix(const Model& policy, const Explanation& seen) {
+  std::vector counts(policy.actions.size(), Series(policy.actions.size()));
+  for (size_t i = 0; i < policy.rules.size(); ++i)
+    counts[policy.rules[i].from][policy.rules[i].to] += seen.hindsight.counts[i].fired;
+  for (const auto& [pair, count] : seen.forbidden) {
+    if (!has_rule(policy, pair)) counts[pair.first][pair.second] += count;
+  }
+  return matrix(policy, counts, "from", "to");
+}
+
+class Ring {
+ public:
+  Ring(const Model& policy, const Explanation& seen) : policy_(policy), seen_(seen) {
+    place_boxes();
+    count_switches();
+    for (const auto& [action, fired] : from_any_) draw_any(action, fired);
+    for (const auto& [pair, fired] : switches_) draw_switch(pair, fired);
+    for (const auto& [at, words] : counts_)
+      drawing.text(at, words, {.size = 11.5, .anchor = 0.5, .on_paper = true});
+    draw_boxes();
+  }
+
+  Drawing drawing;
+
+ private:
+  void place_boxes() {
+    const auto count = static_cast<double>(policy_.actions.size());
+    Point largest;
+    for (const Action& action : policy_.actions) {
+      const Box& box =
+          boxes_.emplace_back(Box{{},
+                                  std::clamp(name_.width_of(action.name), 52.0, name_.room) + 18,
+                                  name_.height_of(action.name) + 26});
+      largest = {std::max(largest.x, box.width), std::max(largest.y, box.height)};
+    }
+    const Point radii{std::max(3.0, count) * (18 + largest.x / 4),
+                      count < 3 ? 0 : count * (20 + largest.y / 4)};
+    for (size_t a = 0; a < boxes_.size(); ++a) {
+      const double angle = 2 * std::numbers::pi * static_cast<double>(a) / count;
+      boxes_[a].centre = {-radii.x * std::cos(angle), -radii.y * std::sin(angle)};
+    }
+  }
+
+  void count_switches() {
+    for (const RuleUse& use : seen_.rules) {
+      const Line& line = use.line;
+      if (line.to && !line.from && !line.catch_all) {
+        from_any_[*line.to] += use.fired;
+        continue;
+      }
+      const bool always = line.rules.size() == 1 && !line.catch_all;
+      for (const size_t rule : always ? line.rules : fired_rules(seen_, line))
+        switches_[{policy_.rules[rule].from, policy_.rules[rule].to}] +=
+            seen_.hindsight.counts[rule].fired;
+    }
+    for (const auto& [pair, count] : seen_.forbidden) {
+      if (!has_rule(policy_, pair)) switches_[pair] = count;
+    }
+    for (const auto& entry : switches_) most_ = std::max(most_, entry.second);
+    for (const auto& entry : from_any_) most_ = std::max(most_, entry.second);
+  }
+
+  Pen pen(size_t to, double fired) const {
+    return {action_colour(to), 1 + 3.5 * std::sqrt(fired / most_), 1, fired < 0.5};
+  }
+
+  void draw_any(size_t action, double fired) {
+    const Box& box = boxes_[action];
+    const Point out = direction(box.centre);
+    const Point head = rim(box, box.centre + out);
+    const Point tail = head + 34 * out;
+    draw_arrow(drawing, tail, tail, head, pen(action, fired));
+    counts_.emplace_back(tail + Point{34 * out.x, 10 * out.y}, "any: " + count_text(fired));
+  }
+
+  void draw_switch(Pair pair, double fired) {
+    const Box& a = boxes_[pair.first];
+    const Box& b = boxes_[pair.second];
+    const Point top = a.centre + Point{0, -a.height / 2 - 4};
+    Point via = top + Point{0, -54};
+    Point from = top + Point{-18, 0};
+    Point to = top + Point{18, 0};
+    if (pair.first != pair.second) {
+      const double bend = switches_.contains({pair.second, pair.first}) ? 26 : 0;
+      via = 0.5 * (a.centre + b.centre) + bend * across(direction(b.centre - a.centre));
+      from = rim(a, via);
+      to = rim(b, via);
+    }
+    const bool ruled = has_rule(policy_, pair);
+    draw_arrow(drawing, from, via, to, ruled ? pen(pair.second, fired) : Pen{ink, 1, 0.6, true});
+    // Off the middle, where arrows across the ring would cross.
+    counts_.emplace_back(0.4225 * from + 0.455 * via + 0.1225 * to,
+                         count_text(fired) + (ruled ? "" : ", no rule"));
+  }
+
+  void draw_boxes() {
+    if (policy_.start) {
+      const Point corner = boxes_[*policy_.start].low();
+      const Point tail = corner + Point{-20, -16};
+      draw_arrow(drawing, tail, tail, corner, {.opacity = 0.7});
+      drawing.text(tail + Point{0, -8}, "start", {.size = 11, .anchor = 0.5, .opacity = 0.75});
+    }
+    double frames = 0;
+    for (const ActionUse& use : seen_.actions) frames += use.frames;
+    for (size_t a = 0; a < boxes_.size(); ++a) {
+      const Box& box = boxes_[a];
+      drawing.outline(box, {action_colour(a), 2.5, 1, !seen_.actions[a].reachable}, 9);
+      drawing.text({box.centre.x, box.low().y + 14}, policy_.actions[a].name, name_);
+      drawing.text({box.centre.x, box.high().y - 12},
+                   percent_text(seen_.actions[a].frames / frames),
+                   {.size = 11, .anchor = 0.5, .opacity = 0.75});
+    }
+  }
+
+  const Model& policy_;
+  const Explanation& seen_;
+  const Font name_{.size = 13, .anchor = 0.5, .bold = true, .room = 150};
+  std::vector<Box> boxes_;
+  std::map<Pair, double> switches_;
+  std::map<size_t, double> from_any_;
+  double most_ = 1;
+  std::vector<std::pair<Point, std::string>> counts_;
+};
+
+}  // namespace
+
+Figure state_diagram(const Model& policy, const Explanation& seen) {
+  return (fits_a_ring(policy) ? Ring(policy, seen).drawing : switch_matrix(policy, seen))
+      .figure("states", "State diagram");
+}
+
+Figure confusion_matrix(const Model& policy, const Confusion& confusion) {
+  std::vector<Series> counts;
+  for (const std::vector<size_t>& row : confusion) counts.emplace_back(row.begin(), row.end());
+  return matrix(policy, counts, "label", "rules alone").figure("confusion", "Confusion matrix");
+}
+
+}  // namespace pilot
