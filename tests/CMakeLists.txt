@@ -48,3 +48,11 @@ if(PILOT_PYTHON)
       "PYTHONPATH=${PROJECT_BINARY_DIR}/python;PILOT_COMMAND=${PROJECT_BINARY_DIR}/pilot")
   endforeach()
 endif()
+# Debian's own Python is the one that has Debian's selenium.
+find_program(PILOT_TEST_PYTHON python3 HINTS /usr/bin REQUIRED)
+foreach(part IN ITEMS page timeline)
+  add_test(NAME "browser: ${part}" COMMAND ${PILOT_TEST_PYTHON} -B -m pytest -q -p no:cacheprovider
+           ${CMAKE_CURRENT_SOURCE_DIR}/browser/${part}_test.py)
+  set_tests_properties("browser: ${part}" PROPERTIES
+                       ENVIRONMENT_MODIFICATION PATH=path_list_prepend:${PROJECT_BINARY_DIR})
+endforeach()

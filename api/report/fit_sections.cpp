@@ -170,7 +170,8 @@ Html groups_section(const Study& study, Gallery& gallery) {
                                      : counted(double(own.size()), "group"),
       study.policy.group ? "" : " With no <code>group</code> line, each episode is one.");
   return html(R"(<p class="note">{}</p><div class="row">{}{}</div>)", Html{lead},
-              gallery.show(group_chart("groups", own, rates), {"The gain over constant rates."}), table.whole());
+              gallery.show(group_chart("groups", own, rates), {"The gain over constant rates."}),
+              table.whole());
 }
 
 Html front_section(const Study& study, Gallery& gallery) {

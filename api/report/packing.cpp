@@ -118,7 +118,7 @@ Packed packed_whole(std::span<const double> values) { return with_digits(values,
 
 Packed packed_within(std::span<const double> values, std::span<const size_t> events,
                      size_t most_bytes) {
-  Packed packed = with_digits(values, 3);
+  Packed packed = with_digits(values, 4);
   while (packed.data.size() > most_bytes && packed.stride < values.size()) {
     const size_t from = std::max<size_t>(packed.stride, 3);
     packed.stride = from + 1 + from * (packed.data.size() - most_bytes) / (most_bytes + 1);

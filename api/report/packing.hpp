@@ -21,7 +21,7 @@ struct Packed {
 // Every frame, to six digits of the values' spread.
 Packed packed_whole(std::span<const double> values);
 
-// With fewer digits and then fewer frames, until it fits. `events` are frames that matter most.
+// With four digits and then fewer frames, until it fits. `events` are frames that matter most.
 Packed packed_within(std::span<const double> values, std::span<const size_t> events,
                      size_t most_bytes);
 

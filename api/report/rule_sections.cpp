@@ -198,8 +198,10 @@ Html rules_section(const Study& study, Gallery& gallery) {
     for (size_t i = 0; i < study.curves[rule].size(); ++i)
       charts += gallery.show(rule_chart(study.policy, use.line, study.curves[rule][i], i + 1));
     cards += html("<article class=\"card{}\" id=\"line-{}\">{}{}</article>\n",
-                  charts.markup.empty() ? "" : study.curves[rule].size() == 1 ? " charted" : " charted several", line_number(study.policy, use.line),
-                  text, charts);
+                  charts.markup.empty()            ? ""
+                  : study.curves[rule].size() == 1 ? " charted"
+                                                   : " charted several",
+                  line_number(study.policy, use.line), text, charts);
   }
   Html rest;
   if (shown < study.seen.rules.size()) {
@@ -246,9 +248,10 @@ Html folds_section(const Study& study, Gallery& gallery) {
              count < result.recurrences.size() ? fmt::format(" These are the first {}.", count)
                                                : ""));
   }
-  section += html(R"(<div class="row">{}{}</div>)", charts,
-                  gallery.show(group_chart("held-out-groups", groups[0], groups[1]),
-                               {"The gain over constant rates of each group, while it was held out."}));
+  section +=
+      html(R"(<div class="row">{}{}</div>)", charts,
+           gallery.show(group_chart("held-out-groups", groups[0], groups[1]),
+                        {"The gain over constant rates of each group, while it was held out."}));
   return section += folds.whole();
 }
 

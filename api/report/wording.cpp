@@ -350,7 +350,8 @@ std::string folds_verdict(const CrossValidation& result) {
   const size_t all = result.recurrences.size();
   std::vector<std::string> parts;
   const auto add = [&](size_t count, const std::string& where) {
-    if (count > 0) parts.push_back(fmt::format("{} {}{}", count, parts.empty() ? "came back " : "", where));
+    if (count > 0)
+      parts.push_back(fmt::format("{} {}{}", count, parts.empty() ? "came back " : "", where));
   };
   add(stable, fmt::format("in all {} folds", folds));
   add(all - stable - doubtful, "in most folds");

@@ -115,7 +115,8 @@ void fill_bins(const Occasions& tries, const Series& edges, Curve& curve) {
   }
   curve.outside /= total;
   std::erase_if(curve.bins, [](const Curve::Bin& bin) { return bin.tried < 0.5; });
-  if (!curve.quantity.flag) join_sparse_bins(curve, std::min(total / 30, std::max(30.0, total / 300)));
+  if (!curve.quantity.flag)
+    join_sparse_bins(curve, std::min(total / 30, std::max(30.0, total / 300)));
   for (Curve::Bin& bin : curve.bins) bin.value /= bin.tried;
 }
 

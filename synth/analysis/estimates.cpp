@@ -134,8 +134,8 @@ class Estimator {
       const Factor factor = found == factors_.end() ? Factor() : found->second;
       const Kind kind = kinds[static_cast<size_t>(factor.kind)];
       estimates.push_back(estimate(parameter, kind,
-                                   factor.of == nullptr ? "" : print(core_of(closed(*factor.of))), {},
-                                   kind == Kind::Chance ? "the chance" : ""));
+                                   factor.of == nullptr ? "" : print(core_of(closed(*factor.of))),
+                                   {}, kind == Kind::Chance ? "the chance" : ""));
     }
   }
 

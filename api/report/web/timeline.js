@@ -50,7 +50,7 @@ function disagreementsPath({starts, ends}, view, top, height) {
 }
 
 // The scale of a trace in an episode: without what lies far from the rest, and with the thresholds
-// that are near.
+// that are near, or that the trace crosses somewhere.
 function rangeOf(trace, episode) {
   let values = [];
   const step = Math.ceil(episode.length / 20000);
@@ -69,11 +69,17 @@ function rangeOf(trace, episode) {
     // Ratios have tails so long that more than a few values lie far off.
     const quartiles = [0.25, 0.75].map(share => values[Math.floor(share * values.length)]);
     const [a, b] = [Math.min(...quartiles, ...marks), Math.max(...quartiles, ...marks)];
-    if (marks.length > 0 && b > a) [low, high] = [Math.max(low, a - 3 * (b - a)), Math.min(high, b + 3 * (b - a))];
-    const reach = high - low;
-    [least, most] = [least < low - reach ? low : least, most > high + reach ? high : most];
+    if (marks.length > 0 && b > a) [low, high] = [Math.max(low, a - (b - a)), Math.min(high, b + (b - a))];
+    const [floor, ceiling] = [low - (high - low), high + (high - low)];
+    [least, most] = [low, high];
+    trace.series.each(episode.begin, episode.end, (first, end, value) => {
+      if (value >= floor && value <= ceiling) [least, most] = [Math.min(least, value), Math.max(most, value)];
+    });
   }
-  const near = marks.filter(mark => most === least || Math.max(least - mark, mark - most) < 2 * (most - least));
+  const crossed = mark => trace.series.values.some(value => value < mark) && trace.series.values.some(value => value > mark);
+  const near = marks.filter(mark =>
+    most === least || Math.max(least - mark, mark - most) < 2 * (most - least) || crossed(mark));
+  if (trace.bounded) near.push(0);
   [least, most] = [Math.min(least, ...near), Math.max(most, ...near)];
   const margin = most > least ? 0 : Math.abs(least) / 10 || 1;
   return [least - margin, most + margin];
@@ -136,7 +142,7 @@ function drawTrace(drawing, data, trace, episode, view) {
   const y = value => top + 4 + (height - 8) * Math.min(1, Math.max(0, (high - value) / (high - low)));
   drawing.area(boxPath(view.left, top, view.right - view.left, height), ink, 0.04);
   drawing.area(disagreementsPath(data.disagreements, view, top, height), alarm, 0.08);
-  const ticks = ticksOf(low, high, 4);
+  const ticks = [4, 6].map(count => ticksOf(low, high, count)).find(some => some.length > 1) ?? [];
   for (const tick of flag ? [0, 1] : texts.length > 0 ? [] : ticks) {
     const words = flag ? texts[tick + 1] : numberText(tick);
     const style = {size: Math.min(10, 10 * (view.left - 6) / widthOf(words, 10)), anchor: 'end'};
@@ -245,10 +251,10 @@ function overviewFigure(data, episodes, width, legend) {
 
 // Counts on a grid, each spread over its neighbours, as one path for each shade.
 function drawDensity(drawing, shades, points, box) {
-  const cell = Math.max(box.width, box.height) / 110;
+  const cell = Math.max(box.width, box.height) / 180;
   const [columns, rows] = [Math.ceil(box.width / cell), Math.ceil(box.height / cell)];
   const counts = new Float64Array(columns * rows);
-  const reach = points.length < 5000 ? 4 : 2;
+  const reach = points.length < 5000 ? 6 : 3;
   for (const [x, y] of points) {
     const [column, row] = [Math.floor((x - box.x) / cell), Math.floor((y - box.y) / cell)];
     for (let j = Math.max(0, row - reach); j <= Math.min(rows - 1, row + reach); j++) {
