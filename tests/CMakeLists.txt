@@ -49,7 +49,7 @@ if(PILOT_PYTHON)
   endforeach()
 endif()
 # Debian's own Python is the one that has Debian's selenium.
-find_program(PILOT_TEST_PYTHON python3 HINTS /usr/bin REQUIRED)
+find_program(PILOT_TEST_PYTHON python3 HINTS /usr/bin)
 foreach(part IN ITEMS page timeline)
   add_test(NAME "browser: ${part}" COMMAND ${PILOT_TEST_PYTHON} -B -m pytest -q -p no:cacheprovider
            ${CMAKE_CURRENT_SOURCE_DIR}/browser/${part}_test.py)

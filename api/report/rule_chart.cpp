@@ -115,8 +115,9 @@ class Chart {
   void draw_thresholds() {
     const Pen band{.colour = colour_, .opacity = 0.2};
     const Pen mark{.opacity = 0.55, .dashed = true};
-    bool banded = false;
-    for (const Interval& interval : curve_.intervals) {
+    std::string banded;
+    for (const Estimate& estimate : curve_.thresholds) {
+      const Interval& interval = estimate.interval;
       if (interval.high < curve_.low || interval.low > curve_.high) continue;
       Box box =
           box_between({plot_.x.pixel(interval.low), 0}, {plot_.x.pixel(interval.high), height});
@@ -124,7 +125,7 @@ class Chart {
       // A wide one would cover the chart, and the other intervals.
       if (box.width > width / 3) box = {{box.centre.x, 3}, box.width, 6};
       drawing.patch(box, band);
-      banded = true;
+      banded = estimate.kind == Estimate::Kind::Gap ? "decides the same" : "its 95 % interval";
     }
     for (const double threshold : curve_.quantity.thresholds) {
       const bool inside = threshold >= curve_.low && threshold <= curve_.high;
@@ -134,7 +135,7 @@ class Chart {
                        "threshold " + number_text(threshold, curve_.high - curve_.low) +
                            (inside ? "" : ", beyond the data")});
     }
-    if (banded) keys_.push_back({Key::Mark::Patch, band, "its interval"});
+    if (!banded.empty()) keys_.push_back({Key::Mark::Patch, band, banded});
   }
 
   // The line's chance at a value.

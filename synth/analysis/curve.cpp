@@ -202,7 +202,7 @@ std::optional<Curve> curve_of(const Model& model, const Table& table, const Expl
     const bool threshold =
         estimate.kind == Estimate::Kind::Threshold || estimate.kind == Estimate::Kind::Gap;
     if (threshold && estimate.of == quantity.measure.text && estimate.unit == quantity.unit)
-      curve.intervals.push_back(estimate.interval);
+      curve.thresholds.push_back(estimate);
   }
   return curve;
 }

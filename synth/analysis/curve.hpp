@@ -24,7 +24,7 @@ struct Curve {
   double outside = 0;     // the share of tries that are missing or off the scale
   // The whole rule's chance with the quantity set to each value, and all else as on its tries.
   std::vector<Knot> line;
-  std::vector<Interval> intervals;  // of the thresholds
+  std::vector<Estimate> thresholds;  // those that have an interval
 };
 
 // `rule` is a place in Explanation::rules, and `model` is that of the Quantities. None if the rule

@@ -91,7 +91,9 @@ std::vector<Trace> traces_of(const Quantities& quantities, const Explanation& se
   const std::vector<NodeId> read = model.graph.needed(roots);
   for (const NamedValue& named : model.values) {
     // A library has dozens of names that lie behind one that a rule reads.
-    const auto names_it = [&](const Rule& rule) { return rule.text.find(named.name) != std::string::npos; };
+    const auto names_it = [&](const Rule& rule) {
+      return rule.text.find(named.name) != std::string::npos;
+    };
     if (!model.graph.constant_value(named.node) && std::ranges::binary_search(read, named.node) &&
         (named.own || std::ranges::any_of(model.rules, names_it)))
       add(Trace::Kind::Reading, {.text = named.name, .node = named.node}, named.unit.text());

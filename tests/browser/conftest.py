@@ -16,7 +16,9 @@ EXAMPLES = Path(__file__).parents[2] / "examples"
 
 
 def run(folder, command):
-    done = subprocess.run(command, shell=True, cwd=folder, capture_output=True, text=True, check=False)
+    done = subprocess.run(
+        command, shell=True, cwd=folder, capture_output=True, text=True, check=False
+    )
     assert done.returncode == 0, done.stderr
     return done.stdout
 
@@ -42,7 +44,8 @@ class Reader:
             {"width": width, "height": 1400, "deviceScaleFactor": 1, "mobile": False},
         )
         self.driver.execute_cdp_cmd(
-            "Emulation.setEmulatedMedia", {"features": [{"name": "prefers-color-scheme", "value": scheme}]}
+            "Emulation.setEmulatedMedia",
+            {"features": [{"name": "prefers-color-scheme", "value": scheme}]},
         )
         self.driver.get(path.as_uri())
         self.wait_for_page()
@@ -76,17 +79,23 @@ class Reader:
         self.one("#frame").send_keys(f"{frame}\n")
 
     def readout(self):
-        rows = self.script("return [...readout.querySelectorAll('dt')].map(dt => [dt.innerText, dt.nextSibling.innerText])")
+        rows = self.script(
+            "return [...readout.querySelectorAll('dt')].map(dt => [dt.innerText, dt.nextSibling.innerText])"
+        )
         return {"frame": int(self.text("#readout h3").split()[1].replace(",", "")), **dict(rows)}
 
     def pointer_at(self, share, actions=None):
         """Moves along the first lane, of which `share` lies to the left."""
         lane = self.one("#timeline path[fill-opacity='0.06']")
         offset = round((share - 0.5) * lane.rect["width"])
-        return (actions or ActionChains(self.driver, duration=0)).move_to_element_with_offset(lane, offset, 0)
+        return (actions or ActionChains(self.driver, duration=0)).move_to_element_with_offset(
+            lane, offset, 0
+        )
 
     def box(self, selector):
-        return self.script("return document.querySelector(arguments[0]).getBoundingClientRect()", selector)
+        return self.script(
+            "return document.querySelector(arguments[0]).getBoundingClientRect()", selector
+        )
 
 
 @pytest.fixture(scope="session")
@@ -115,5 +124,8 @@ def reader(driver):
 def stop(tmp_path_factory):
     """The folder of a report on 30 synthetic trips, with labels and an output."""
     folder = tmp_path_factory.mktemp("stop")
-    run(folder, f"generate_stop 30 > d.csv && pilot report '{EXAMPLES}/stop/truth.pilot' d.csv -o page.html")
+    run(
+        folder,
+        f"generate_stop 30 > d.csv && pilot report '{EXAMPLES}/stop/truth.pilot' d.csv -o page.html",
+    )
     return folder

@@ -27,7 +27,9 @@ def wordy(request, tmp_path_factory):
     policy = f'actions {", ".join(actions)}\nlabel "l"\nepisode "e"\ninput {COLUMN}\n'
     for action, following in zip(actions, actions[1:] + actions[:1]):
         policy += f"rule {action} -> {following} when {COLUMN} > 3.5\n"
-    rows = [f"{EPISODE}{t // 100},{t % 5},{actions[(t + 1) // 5 % len(actions)]}" for t in range(300)]
+    rows = [
+        f"{EPISODE}{t // 100},{t % 5},{actions[(t + 1) // 5 % len(actions)]}" for t in range(300)
+    ]
     return report_of(tmp_path_factory.mktemp("wordy"), policy, [f"e,{COLUMN},l", *rows])
 
 
@@ -41,7 +43,9 @@ def printed(reader, folder):
 def test_it_prints_every_episode_and_table_whatever_the_screen_shows(reader, stop, tmp_path):
     reader.open(stop / "page.html", scheme="dark")
     reader.one("#find").send_keys("17")
-    cells = reader.script("return [...document.querySelectorAll('td:last-child')].map(td => td.innerText)")
+    cells = reader.script(
+        "return [...document.querySelectorAll('td:last-child')].map(td => td.innerText)"
+    )
     text = printed(reader, tmp_path)
     assert set(re.findall(r"(\d+) · 250 frames", text)) == {str(trip) for trip in range(1, 31)}
     letters = "".join(text.split())
@@ -53,7 +57,9 @@ def test_it_prints_every_episode_and_table_whatever_the_screen_shows(reader, sto
 
 
 def test_it_says_when_not_every_episode_is_printed(reader, tmp_path):
-    reader.open(report_of(tmp_path, 'actions A\nepisode "e"\n', ["e", *(str(t // 2) for t in range(4002))]))
+    reader.open(
+        report_of(tmp_path, 'actions A\nepisode "e"\n', ["e", *(str(t // 2) for t in range(4002))])
+    )
     reader.script("dispatchEvent(new Event('beforeprint'))")
     assert "first 2,000 of 2,001 episodes" in reader.text("#printed p")
     assert len(reader.all("#printed [data-episode]")) == 2000
@@ -63,7 +69,9 @@ def test_nothing_is_wider_than_a_sheet(reader, wordy):
     reader.open(wordy, width=688)  # A4 less its margins
     reader.driver.execute_cdp_cmd("Emulation.setEmulatedMedia", {"media": "print"})
     reader.script("dispatchEvent(new Event('beforeprint'))")
-    right = reader.script("return Math.max(...[...document.querySelectorAll('table, svg')].map(one => one.getBoundingClientRect().right))")
+    right = reader.script(
+        "return Math.max(...[...document.querySelectorAll('table, svg')].map(one => one.getBoundingClientRect().right))"
+    )
     assert right <= 689
 
 
@@ -107,8 +115,12 @@ def test_all_text_stands_out_from_the_ground(reader, stop, scheme):
 
 def test_every_figure_saves_as_svg_that_another_program_draws(reader, stop, tmp_path):
     reader.open(stop / "page.html", scheme="dark")
-    reader.driver.execute_cdp_cmd("Browser.setDownloadBehavior", {"behavior": "allow", "downloadPath": str(tmp_path)})
-    names = reader.script("return [...document.querySelectorAll('svg')].map(svg => svg.closest('figure').dataset.name)")
+    reader.driver.execute_cdp_cmd(
+        "Browser.setDownloadBehavior", {"behavior": "allow", "downloadPath": str(tmp_path)}
+    )
+    names = reader.script(
+        "return [...document.querySelectorAll('svg')].map(svg => svg.closest('figure').dataset.name)"
+    )
     assert {"states", "rule-19-1", "trace", "episodes", "timeline"} <= set(names)
     for name in names:
         reader.click(f"[data-name={name}] .save")

@@ -27,7 +27,9 @@ def waves(tmp_path_factory):
     for name, wrong in (("one", {100, 101, 102, 700, 999}), ("two", {0})):
         for t in range(1000):
             x = 1e9 if t == 150 else round(5 + 4 * math.sin(t / 20 + 0.01), 3)
-            rows.append(f"{name},{'' if t == 300 else x},{'HIGH' if (x > 5) != (t in wrong) else 'LOW'}")
+            rows.append(
+                f"{name},{'' if t == 300 else x},{'HIGH' if (x > 5) != (t in wrong) else 'LOW'}"
+            )
     return report_of(tmp_path_factory.mktemp("waves"), POLICY, rows)
 
 
@@ -96,20 +98,33 @@ def test_600000_frames_lose_no_visit_and_say_what_is_left_out(reader, tmp_path):
     draw = random.Random(1).randrange
     visits = range(11_111, 600_000, 24_000)
     values = [[draw(4000) for _ in "abcd"] for _ in range(600_000)]
-    rows = [f"{a},{b},{c},{d},{'LOW' if t not in visits else 'HIGH'}" for t, (a, b, c, d) in enumerate(values)]
-    policy = 'actions LOW, HIGH\nlabel "l"\nstart LOW\n' + "".join(f"input {name}\n" for name in "abcd")
-    page = report_of(tmp_path, policy + "rule LOW -> HIGH when a + b + c + d > 20000\n", ["a,b,c,d,l", *rows])
+    rows = [
+        f"{a},{b},{c},{d},{'LOW' if t not in visits else 'HIGH'}"
+        for t, (a, b, c, d) in enumerate(values)
+    ]
+    policy = 'actions LOW, HIGH\nlabel "l"\nstart LOW\n' + "".join(
+        f"input {name}\n" for name in "abcd"
+    )
+    page = report_of(
+        tmp_path, policy + "rule LOW -> HIGH when a + b + c + d > 20000\n", ["a,b,c,d,l", *rows]
+    )
     assert page.stat().st_size < 5_000_000
     reader.open(page)
     assert "frames are left out" in reader.text(".left-out")
 
     reader.one("#timeline path[fill-opacity='0.06']").screenshot(str(tmp_path / "lane.png"))
     lane = Image.open(tmp_path / "lane.png").convert("RGB")
-    marks = "".join("#" if lane.getpixel((x, 9))[0] > 200 > lane.getpixel((x, 9))[2] else " " for x in range(lane.width))
+    marks = "".join(
+        "#" if lane.getpixel((x, 9))[0] > 200 > lane.getpixel((x, 9))[2] else " "
+        for x in range(lane.width)
+    )
     assert len(marks.split()) == len(visits) == 25
 
     reader.click("#later")
-    assert (reader.readout()["frame"], reader.readout()["a"]) == (visits[0], str(values[visits[0]][0]))
+    assert (reader.readout()["frame"], reader.readout()["a"]) == (
+        visits[0],
+        str(values[visits[0]][0]),
+    )
     bounded = 0
     for t in range(5000, 5006):
         reader.go_to(t)
@@ -123,7 +138,11 @@ def test_controls_and_figures_are_in_step_after_back(reader, stop, waves):
     def everything():
         controls = [reader.value(name) for name in ("#find", "#order", "#frame", "#pan")]
         boxes = [box.is_selected() for box in reader.all("#choices input")]
-        return controls, boxes, [reader.text(name) for name in ("#count", "#overview svg", "#timeline svg")]
+        return (
+            controls,
+            boxes,
+            [reader.text(name) for name in ("#count", "#overview svg", "#timeline svg")],
+        )
 
     reader.open(stop / "page.html")
     at_first = everything()
@@ -169,5 +188,7 @@ observe A: gaze_y ~ normal(100, 5)
         for selector, y in (("#points .predicted", 100), ("#points .recorded", 300)):
             box = reader.box(selector)
             scale = 800 / scene["width"]
-            assert (box["x"] + box["width"] / 2 - scene["x"]) * scale == pytest.approx(60 * episode, abs=12)
+            assert (box["x"] + box["width"] / 2 - scene["x"]) * scale == pytest.approx(
+                60 * episode, abs=12
+            )
             assert (box["y"] + box["height"] / 2 - scene["y"]) * scale == pytest.approx(y, abs=12)

@@ -25,7 +25,8 @@ std::vector<std::string> blocks_of(const std::string& page, const std::string& l
 
 TEST_CASE("the tutorial runs") {
   const Scratch folder;
-  std::filesystem::copy(source_path("examples/stop"), folder.path("stop"));
+  for (const std::string name : {"stop", "study"})
+    std::filesystem::copy(source_path("examples/" + name), folder.path(name));
   for (const std::string& block : blocks_of("tutorial.md", "sh")) {
     const Outcome outcome = shell(folder, "set -e\n" + block);
     CAPTURE(block, outcome.err);
@@ -41,6 +42,24 @@ TEST_CASE("the tutorial runs") {
   CHECK(fit("driver.pilot", "fresh.csv") > truth - 0.005);
   CHECK(fit("learned.pilot", "fresh.csv") > truth - 0.005);
   CHECK(fit("repaired.pilot", "careful.csv") > fit("driver.pilot", "careful.csv") + 0.01);
+
+  const std::string study = folder.read("study.html");
+  CHECK(contains(study, "held out, the rules beat constant rates"));
+  for (const char* quantity : {"to_turn", "screen", "dwell", "doubling(speed"})
+    CHECK(contains(study, fmt::format("stable</b> <code>{}", quantity)));
+  CHECK_FALSE(contains(study, "<code>cabin"));
+  CHECK(contains(folder.read("others.html"), "gains over constant rates in 6 of 6 groups"));
+  for (const char* name : {"states", "stability", "held-out", "durations-2", "others/groups"})
+    CHECK(shell(folder, fmt::format("rsvg-convert paper/{}.svg", name)).status == 0);
+  const auto ask = [&](const std::string& call) {
+    return nlohmann::json::parse(shell(folder, "pilot " + call + " others.csv --json").out);
+  };
+  CHECK(ask("eval glances.pilot")["total_log_likelihood"].get<double>() >
+        ask("eval study/truth.pilot")["total_log_likelihood"].get<double>() - 10);
+  const auto mirror = ask("simulate glances.pilot --figures")["durations"]["actions"]["MIRROR"];
+  CHECK(mirror["simulated"]["under"]["0.2"] == 0);
+  CHECK(mirror["simulated"]["mean"].get<double>() ==
+        Approx(mirror["recorded"]["mean"].get<double>()).epsilon(0.1));
 }
 
 TEST_CASE("the programs in the manual compile") {

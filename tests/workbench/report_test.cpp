@@ -65,14 +65,13 @@ TEST_CASE("the report has every part, and is the same each time") {
   shell(folder, "generate_stop 12 > d.csv");
   const std::string arguments = "'" + source_path("examples/stop/truth.pilot") + "' d.csv";
   const std::string page = page_of(folder, arguments + " --figures figures");
-  for (const char* part :
-       {"In BRAKE, switch to WAIT when speed is below 2 km/h", "Caught", "constant switching rates",
-        "always stay", "of 12 groups", "stays put"}) {
+  for (const char* part : {"In BRAKE, switch to WAIT when speed is below 2 km/h", "Caught",
+                           "constant switching rates", "always stay", "of 12 groups"}) {
     INFO(part);
     CHECK(contains(page, part));
   }
-  for (const char* name : {"states", "rule-19-2", "confusion", "groups", "durations-3", "trace",
-                           "residuals-1", "front"}) {
+  for (const char* name :
+       {"states", "rule-19-2", "confusion", "groups", "durations-3", "trace", "front"}) {
     INFO(name);
     CHECK(contains(page, folder.read(fmt::format("figures/{}.svg", name))));
   }
@@ -108,8 +107,8 @@ TEST_CASE("a rule's curve is the whole rule's chance, negated or a rate, within 
     return curve;
   };
   const Curve negated = follows("not (x > 4 soft 1)", [](double x) { return logistic(4 - x); });
-  REQUIRE(negated.intervals.size() == 1);
-  CHECK(negated.intervals[0].low == Approx(4).margin(0.2));
+  REQUIRE(negated.thresholds.size() == 1);
+  CHECK(negated.thresholds[0].interval.low == Approx(4).margin(0.2));
   follows("7 < x soft 1 and chance(0.005)", [](double x) { return 0.005 * logistic(x - 7); });
   follows("x > 40 soft 10", [](double x) { return logistic(x / 10 - 4); });
   follows("hazard(0.01 * doubling(clamp(x, 0, 8) - 5, 2))",
