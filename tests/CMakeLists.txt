@@ -48,6 +48,7 @@ if(PILOT_PYTHON)
       "PYTHONPATH=${PROJECT_BINARY_DIR}/python;PILOT_COMMAND=${PROJECT_BINARY_DIR}/pilot")
   endforeach()
 endif()
+
 # Debian's own Python is the one that has Debian's selenium.
 find_program(PILOT_TEST_PYTHON python3 HINTS /usr/bin)
 foreach(part IN ITEMS page timeline)

@@ -181,13 +181,15 @@ Findings Policy::simulation_figures(const Data& data, const SimulationOptions& o
 
 Document Policy::heat_map(const Data& data, const SimulationOptions& options) const {
   return on_data(*model_, data, [&](Call& call) {
-    return Document{simulated(*model_, call, {.heat_map = true}, options).heat_map, call.warnings};
+    return Document{simulated(*model_, call, {.heat_map = true}, options).heat_map.svg.markup,
+                    call.warnings};
   });
 }
 
 Document Policy::trace(const Data& data, const SimulationOptions& options) const {
   return on_data(*model_, data, [&](Call& call) {
-    return Document{simulated(*model_, call, {.trace = true}, options).trace, call.warnings};
+    return Document{simulated(*model_, call, {.trace = true}, options).trace.svg.markup,
+                    call.warnings};
   });
 }
 

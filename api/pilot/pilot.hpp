@@ -119,7 +119,7 @@ struct Rows {
   const Cells& operator[](const std::string& name) const;  // throws std::out_of_range
 };
 
-// What a command writes to a file: HTML, PNG, C or a shared library.
+// What a command writes to a file: HTML, SVG, C or a shared library.
 struct Document {
   std::string bytes;
   std::vector<std::string> warnings;

@@ -31,13 +31,13 @@ std::string policy_card(const Model& policy) {
     const std::string code =
         fmt::format("rule {} -> {} when {}", rule["from"].get<std::string>(),
                     rule["to"].get<std::string>(), rule["condition"].get<std::string>());
-    rules += html("<li><code>{}</code><br>{}</li>", escaped(code, SIZE_MAX),
-                  escaped(rule["sentence"].get<std::string>(), SIZE_MAX));
+    rules += html("<li><code>{}</code><br>{}</li>", escaped(code),
+                  escaped(rule["sentence"].get<std::string>()));
   }
   return html(
              "<div>{}<ul>{}</ul><details><summary>The whole "
              "policy</summary><pre>{}</pre></details></div>",
-             Html{}, rules, escaped(policy.program.source->text, SIZE_MAX))
+             Html{}, rules, escaped(policy.program.source->text))
       .markup;
 }
 
