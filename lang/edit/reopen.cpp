@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "lang/check/link.hpp"
+#include "lang/edit/lets.hpp"
 #include "lang/syntax/rates.hpp"
 
 namespace pilot {
@@ -95,10 +96,17 @@ void open_conditions(const Program& program, Expr& expr, std::set<const Expr*>& 
   for (Expr& arg : expr.args) open_conditions(program, arg, wanted);
 }
 
-// Moves a rule's condition into a `let`, and gives that. It can stand last, as rules see all.
-std::string named_condition(Statement& rule, std::string name, const std::string& taken) {
+// Moves an expression into a `let`, so that its holes are not copied, and adds that to `lets`. They
+// can stand last, as rules and laws see all.
+void share(Expr& expr, std::string& lets, const std::string& taken) {
+  std::string name = "shared" + std::to_string(lets.size());
   while (taken.find(name) != std::string::npos) name += '_';
-  return "let " + name + " = " + print(std::exchange(rule.head.values[0], name_expr(name))) + "\n";
+  lets += "let " + name + " = " + print(std::exchange(expr, name_expr(name))) + "\n";
+}
+
+void share_holes(Expr& expr, std::string& lets, const std::string& taken) {
+  if (expr.kind == Expr::Kind::Fit) return share(expr, lets, taken);
+  for (Expr& arg : expr.args) share_holes(arg, lets, taken);
 }
 
 // Only the ratios of a `categorical`'s weights count, so the largest stays as it is.
@@ -146,6 +154,7 @@ Program reopen(const Program& policy, Reopen what) {
   Linked linked = link(policy);
   Program& program = linked.program;
   if (what == Reopen::AllPairs) std::erase_if(program.statements, is_catch_all);
+  if (what == Reopen::SharedNumbers) write_out_lets(program);
   const std::string written = what == Reopen::SharedNumbers ? print(program) : "";
   std::string text;
   std::string last;
@@ -153,8 +162,13 @@ Program reopen(const Program& policy, Reopen what) {
     Statement statement = before;
     if (statement.keyword == Keyword::Observe && what != Reopen::OnlyRules) {
       // A number that several actions share would be torn apart by a hole's copies.
-      if (statement.items.size() == 1 && statement.items[0].name.text != "*")
+      const bool several = statement.items.size() > 1 || statement.items[0].name.text == "*";
+      if (!several || what == Reopen::SharedNumbers)
         open_observation(statement, what == Reopen::SharedNumbers);
+      if (several && what == Reopen::SharedNumbers)
+        share_holes(statement.head.values[0], last, written);
+    } else if (what == Reopen::SharedNumbers && is_shared_number(program, statement)) {
+      open_number(statement.head.values[0]);
     } else if (is_catch_all(statement) ||
                (has_star(statement) &&
                 !finds_a_pair(program, statement, {program.statements.data(), &before}))) {
@@ -164,11 +178,12 @@ Program reopen(const Program& policy, Reopen what) {
       each_expr(statement, [&](Expr& expr) { open_conditions(program, expr, wanted); });
       if (what == Reopen::SharedNumbers) each_expr(statement, open_sums);
       if (what == Reopen::SharedNumbers && has_star(statement) && statement != before)
-        last += named_condition(statement, "shared" + std::to_string(text.size()), written);
+        share(statement.head.values[0], last, written);
     } else if (statement.keyword == Keyword::Rule) {
       open_rule(statement.head.values[0]);
     }
-    text += (statement == before ? std::string(statement.span.text()) : print(statement)) + "\n";
+    const bool kept = statement == before && what != Reopen::SharedNumbers;
+    text += (kept ? std::string(statement.span.text()) : print(statement)) + "\n";
   }
   const std::string rest = "rule * -> * when ??\n";
   if (what == Reopen::AllPairs &&

@@ -9,8 +9,8 @@ enum class Reopen {
   // Each threshold, `soft`, `chance`, rate, step, multiplier and number in `observe` that is a
   // literal becomes `?(n)`.
   Numbers,
-  // As Numbers, but the pairs of a `*` go on sharing theirs, by way of a `let`; and where such a
-  // number is a sum, its constant and coefficients become `?(n)` too.
+  // As Numbers, but pairs and actions go on sharing theirs, by way of a `let`. Where such a number
+  // is a sum, its constant and coefficients become `?(n)` too, as do those that a `let` names.
   SharedNumbers,
   // Each rule's condition becomes `??(condition)`; numbers in `observe` become `?(n)`.
   Rules,

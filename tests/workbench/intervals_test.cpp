@@ -126,6 +126,33 @@ rule B -> A when true
   CHECK(contains(found["text"], "is above 3 m (with a softness of 0.5 m)"));
 }
 
+TEST_CASE("a number gets the same interval in a `let`, and one interval where it is shared") {
+  Random random(2);
+  std::string csv = "x,y,a\n";
+  bool in_b = false;
+  for (int t = 0; t < 4000; ++t) {
+    const double x = random.uniform();
+    in_b ^= random.uniform() < 0.1;
+    csv += fmt::format("{},{},{}\n", x, 4 * x + 0.5 * random.gaussian(), in_b ? 1 : 0);
+  }
+  const std::string head = "actions A, B\nlabel \"a\"\ninput x\noutput y [m]\n";
+  const json plain =
+      explained(head + "observe *: y ~ normal(3 [m] * x, 1)\nrule * -> * when chance(0.2)\n", csv);
+  const json named = explained(head +
+                                   "let slope = 3 [m]\nlet line = slope * x\nlet p = 0.2\n"
+                                   "observe *: y ~ normal(line, 1)\n"
+                                   "rule A -> B when chance(p)\nrule B -> A when chance(p)\n",
+                               csv);
+  for (const json& found : {plain, named}) {
+    const json& law = found["actions"]["B"]["numbers"];
+    REQUIRE(law.size() == 2);
+    CHECK(law[0]["best"].get<double>() == Approx(4).margin(0.05));
+    CHECK(law[1]["high"].get<double>() - law[1]["low"].get<double>() ==
+          Approx(2 * 1.96 * 0.5 / std::sqrt(8000)).epsilon(0.3));
+    CHECK(found["rules"].back()["numbers"][0]["best"].get<double>() == Approx(0.1).margin(0.015));
+  }
+}
+
 TEST_CASE("a rule that is a frame early is not dead") {
   const json found = explained(
       "actions A, B, C\nstart A\nlabel \"a\"\ninput x\nrule A -> B when x > 1\nrule B -> A when "
