@@ -7,6 +7,7 @@
 
 #include "runtime/data/load.hpp"
 #include "runtime/infer/replay.hpp"
+#include "synth/fallback.hpp"
 #include "synth/fit/baum_welch.hpp"
 #include "synth/observe/doubles.hpp"
 #include "synth/observe/holes.hpp"
@@ -99,8 +100,11 @@ Synthesis synthesize(const Model& given, const Table& table, const Settings& set
     Synthesis again = learn(sketch, table, wild, settings, tally);
     if (again.stop != Stop::Interrupted) result = std::move(again);
   }
-  if (result.stop != Stop::Interrupted && !result.reading.modes && result.reading.label_noise == 0)
+  if (result.stop == Stop::Interrupted) {
+    if (!sketch.is_policy()) keep_up_with_constant_rates(table, result);
+  } else if (result.reading.is_literal()) {
     note_impossible_labels(result.policy, table, result.notes);
+  }
   result.notes.insert(result.notes.begin(), lost.begin(), lost.end());
   result.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   return result;

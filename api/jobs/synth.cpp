@@ -38,8 +38,7 @@ std::vector<std::string> warnings_about(const Summary& summary) {
   const Reading reading = summary.synthesis.reading;
   // A sketch of constant chances is its own baseline, and cannot beat it.
   const bool plain = summary.synthesis.features.empty() && summary.synthesis.policy.size() == 0;
-  if (const auto poor =
-          shortfall(summary.policy, summary.baselines, reading.modes || reading.label_noise > 0);
+  if (const auto poor = shortfall(summary.policy, summary.baselines, !reading.is_literal());
       poor && !plain)
     warnings.push_back(*poor);
   return warnings;

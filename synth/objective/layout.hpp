@@ -16,6 +16,9 @@ struct Reading {
   // As modes that the policy should reach by itself, in place of switches that the inputs caused.
   bool modes = false;
   double label_noise = 0;  // the share of labels that are wrong
+
+  // Whether the rules are fitted to the total log-likelihood that `eval` gives.
+  bool is_literal() const { return !modes && label_noise == 0; }
 };
 
 // A slot is a lane at a step. Groups of sixteen lanes are independent, and small enough for cache.
