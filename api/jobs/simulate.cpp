@@ -75,9 +75,7 @@ void draw(const SimulateOptions& options, const Table& table, Stretch stretch,
   if (options.trace) result.trace = trace_figure(result.policy, one, shown, picture);
 }
 
-Table training_table(const Model& policy, const Table& table, std::span<const Stretch> stretches,
-                     const std::optional<Recordings>& train, const Warn& warn) {
-  if (train) return table_for(policy, *train, {.labels = false, .groups = false, .warn = warn});
+Table part_of(const Table& table, std::span<const Stretch> stretches) {
   std::vector<Episode> scored;
   for (const Stretch& stretch : stretches) {
     const Episode& episode = table.episode_of(stretch.begin);
@@ -89,7 +87,9 @@ Table training_table(const Model& policy, const Table& table, std::span<const St
 HorizonFigures scored_by_horizon(const Model& policy, const Table& table,
                                  std::span<const Stretch> stretches, const SimulateOptions& options,
                                  size_t rollouts, const Warn& warn) {
-  Table training = training_table(policy, table, stretches, options.train, warn);
+  Table training = options.train ? table_for(policy, *options.train,
+                                             {.labels = false, .groups = false, .warn = warn})
+                                 : part_of(table, stretches);
   const Model rates = constant_rates(policy, training);
   const Baselines baselines{rates, output_means(policy, training)};
   training = {};
@@ -102,12 +102,17 @@ HorizonFigures scored_by_horizon(const Model& policy, const Table& table,
 SimulatedFigures figures_of(const Model& policy, Table table, std::span<const Stretch> stretches,
                             const SimulateOptions& options, const Warn& warn) {
   SimulatedFigures figures{options.rollouts.value_or(64), options.train.has_value()};
-  // Only the durations read labels.
+  // Rollouts read no labels.
   std::vector<int8_t> labels = std::exchange(table.labels, {});
   if (!drawn_outputs(policy).empty())
     figures.horizons = scored_by_horizon(policy, table, stretches, options, figures.rollouts, warn);
   table.labels = std::move(labels);
   figures.durations = durations(policy, table, stretches, figures.rollouts, options.seed);
+  if (figures.horizons) {
+    const Table scored = part_of(table, stretches);
+    const Beliefs actions = hindsight(policy, scored, replay(policy, scored)).beliefs;
+    figures.residuals = residuals(policy, scored, actions, options.seed);
+  }
   return figures;
 }
 
@@ -123,7 +128,7 @@ Simulated simulate(Model policy, const Recordings& data, const SimulateOptions& 
                                  {.label = options.label,
                                   .labels = options.figures,
                                   .outputs_optional = !options.figures,
-                                  .groups = false,
+                                  .groups = options.figures,
                                   .warn = warn});
   if (!options.episode.empty()) table = only_episode(table, options.episode);
   if (options.figures && drawn_outputs(model).empty() &&

@@ -6,6 +6,7 @@
 #include "api/jobs/job.hpp"
 #include "api/report/drawing.hpp"
 #include "runtime/metrics/horizon.hpp"
+#include "runtime/metrics/residuals.hpp"
 #include "runtime/metrics/visits.hpp"
 #include "runtime/simulate/rollouts.hpp"
 
@@ -35,6 +36,7 @@ struct SimulatedFigures {
   bool trained_apart = false;              // the baselines had data of their own
   std::optional<HorizonFigures> horizons;  // if there are outputs to draw
   Durations durations;
+  std::vector<Residuals> residuals;
 };
 
 struct Simulated {

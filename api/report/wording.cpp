@@ -7,7 +7,7 @@
 #include <map>
 
 #include "lang/syntax/rates.hpp"
-#include "synth/analysis/clusters.hpp"
+#include "runtime/metrics/clusters.hpp"
 #include "synth/analysis/folds.hpp"
 
 namespace pilot {

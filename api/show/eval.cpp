@@ -3,33 +3,14 @@
 #include <fmt/core.h>
 
 #include "api/show/json.hpp"
+#include "api/show/text_table.hpp"
 #include "runtime/data/csv/text.hpp"
 
 namespace pilot::jobs {
 namespace {
 
-constexpr size_t most_rows = 40;
-
-// The first column is set left, and the others right.
-std::string table_text(const std::vector<std::vector<std::string>>& rows) {
-  std::vector<size_t> widths(rows[0].size());
-  const std::span shown = std::span(rows).first(std::min(rows.size(), most_rows + 1));
-  for (const auto& row : shown) {
-    for (size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], row[i].size());
-  }
-  std::string text;
-  for (const auto& row : shown) {
-    text += fmt::format("\n{:<{}}", row[0], widths[0]);
-    for (size_t i = 1; i < row.size(); ++i) text += fmt::format("  {:>{}}", row[i], widths[i]);
-  }
-  if (shown.size() < rows.size())
-    text += fmt::format("\nand {} more; --json lists all", rows.size() - shown.size());
-  return text + "\n";
-}
-
 std::string groups_text(const Figures& whole, const Breakdown& result) {
-  std::vector<std::vector<std::string>> rows{
-      {"group", "frames", "total_log_likelihood", "a frame"}};
+  TextRows rows{{"group", "frames", "total_log_likelihood", "a frame"}};
   if (whole.accuracy) rows[0].insert(rows[0].end(), {"accuracy", "overall_kappa", "macro_f1"});
   for (const auto& [name, fit] : result.groups) {
     const Figures& own = fit.figures;
@@ -44,7 +25,7 @@ std::string groups_text(const Figures& whole, const Breakdown& result) {
 }
 
 std::string switches_text(const Model& model, const Breakdown& result) {
-  std::vector<std::vector<std::string>> rows{{"switch", "labelled", "caught", "median delay"}};
+  TextRows rows{{"switch", "labelled", "caught", "median delay"}};
   for (const auto& [from, to, count, delays] : result.switches) {
     const double delay = quantile_of(delays, 0.5);
     rows.push_back({model.actions[from].name + " -> " + model.actions[to].name,

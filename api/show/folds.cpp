@@ -20,10 +20,6 @@ Json fold_json(const Fold& fold) {
   return object;
 }
 
-Json pooled_json(const Pooled& figure) {
-  return {{"value", figure.value}, {"low", figure.low}, {"high", figure.high}};
-}
-
 std::string pooled_text(const Pooled& figure, int digits) {
   return fmt::format("{0:.{3}f} ({1:.{3}f} to {2:.{3}f})", figure.value + 0.0, figure.low + 0.0,
                      figure.high + 0.0, digits);

@@ -52,4 +52,8 @@ std::string json_text(const Json& object) {
   return object.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
+Json pooled_json(const Pooled& figure) {
+  return {{"value", figure.value}, {"low", figure.low}, {"high", figure.high}};
+}
+
 }  // namespace pilot::jobs

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "api/jobs/job.hpp"
+#include "runtime/metrics/clusters.hpp"
 #include "synth/analysis/assessment.hpp"
 
 namespace pilot::jobs {
@@ -14,5 +15,6 @@ Json to_json(const Model& model, const Breakdown& result);
 
 // As `--json` prints it.
 std::string json_text(const Json& object);
+Json pooled_json(const Pooled& figure);
 
 }  // namespace pilot::jobs

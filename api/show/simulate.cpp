@@ -7,6 +7,8 @@
 #include <utility>
 
 #include "api/show/durations.hpp"
+#include "api/show/residuals.hpp"
+#include "api/show/text_table.hpp"
 #include "runtime/simulate/scene.hpp"
 
 namespace pilot::jobs {
@@ -18,6 +20,21 @@ bool has_error(const Model& policy, size_t drawn) {
   return !column || policy.columns[*column].texts.empty();
 }
 
+// One predictor's figures by their keys, each as `part` gives it.
+Json scores_json(const Model& policy, const HorizonScores& scores,
+                 Json (*part)(const HorizonScore&)) {
+  Json object = Json::object();
+  const std::vector<size_t> drawn = drawn_outputs(policy);
+  for (size_t i = 0; i < drawn.size(); ++i) {
+    if (has_error(policy, i)) object["mse"][policy.outputs[drawn[i]].name] = part(scores.mse[i]);
+  }
+  if (scores.trajectory_mse) object["trajectory_mse"] = part(*scores.trajectory_mse);
+  if (scores.object_accuracy) object["object_accuracy"] = part(*scores.object_accuracy);
+  if (scores.nss) object["nss"] = part(*scores.nss);
+  if (scores.kl) object["kl"] = part(*scores.kl);
+  return object;
+}
+
 Json as_json(const Model& policy, const HorizonFigures& figures, const SimulatedFigures& all) {
   Json object{{"frames", figures.frames},
               {"rollouts", all.rollouts},
@@ -25,7 +42,6 @@ Json as_json(const Model& policy, const HorizonFigures& figures, const Simulated
               {"log_likelihood",
                {{"policy", figures.log_likelihood},
                 {"constant_rates", figures.constant_rates_log_likelihood}}}};
-  const std::vector<size_t> drawn = drawn_outputs(policy);
   for (const Horizon& horizon : figures.horizons) {
     Json entry{{"frames", horizon.frames ? Json(*horizon.frames) : Json("all")}};
     if (horizon.seconds) entry["seconds"] = *horizon.seconds;
@@ -33,14 +49,14 @@ Json as_json(const Model& policy, const HorizonFigures& figures, const Simulated
     for (const HorizonScores& scores : horizon.scores) {
       std::string key = scores.predictor;
       std::ranges::replace(key, ' ', '_');
-      Json& part = entry[key];
-      for (size_t i = 0; i < drawn.size(); ++i) {
-        if (has_error(policy, i)) part["mse"][policy.outputs[drawn[i]].name] = scores.mse[i];
-      }
-      if (scores.trajectory_mse) part["trajectory_mse"] = *scores.trajectory_mse;
-      if (scores.object_accuracy) part["object_accuracy"] = *scores.object_accuracy;
-      if (scores.nss) part["nss"] = *scores.nss;
-      if (scores.kl) part["kl"] = *scores.kl;
+      Json& own = entry[key] =
+          scores_json(policy, scores, [](const HorizonScore& one) { return Json(one.value); });
+      own["intervals"] = scores_json(policy, scores, [](const HorizonScore& one) {
+        return Json{{"low", one.low}, {"high", one.high}};
+      });
+      if (&scores == horizon.scores.data()) continue;
+      own["less_policy"] = scores_json(
+          policy, scores, [](const HorizonScore& one) { return pooled_json(one.over_policy); });
     }
     object["horizons"].push_back(entry);
   }
@@ -50,27 +66,37 @@ Json as_json(const Model& policy, const HorizonFigures& figures, const Simulated
 // A column's title and one predictor's cell in it.
 using Cells = std::vector<std::pair<std::string, std::string>>;
 
+std::string error_text(double value) {
+  return std::fabs(value) >= 1e3 && std::fabs(value) < 1e10 ? fmt::format("{:.0f}", value)
+                                                            : fmt::format("{:#.4g}", value);
+}
+
+std::string score_text(double value) { return fmt::format("{:.3f}", value); }
+
 // The point's two outputs show as one error.
 Cells cells_of(const Model& policy, const HorizonScores& scores) {
   Cells cells;
-  const auto add_error = [&](const std::string& name, size_t output, double value) {
+  const auto add = [&](std::string title, const std::optional<HorizonScore>& score, auto text) {
+    std::string cell = score ? text(score->value) : "-";
+    if (score && std::isfinite(score->over_policy.high))
+      cell += fmt::format(" ({} to {})", text(score->low), text(score->high));
+    const bool differs = score && (score->over_policy.low > 0 || score->over_policy.high < 0);
+    cells.emplace_back(std::move(title) + "  ", cell + (differs ? " *" : "  "));
+  };
+  const auto add_error = [&](const std::string& name, size_t output, const auto& score) {
     const std::string unit = policy.outputs[drawn_outputs(policy)[output]].unit.power(2).text();
-    cells.emplace_back(unit.empty() ? name + " MSE" : fmt::format("{} MSE [{}]", name, unit),
-                       value >= 1e3 && value < 1e10 ? fmt::format("{:.0f}", value)
-                                                    : fmt::format("{:#.4g}", value));
+    add(unit.empty() ? name + " MSE" : fmt::format("{} MSE [{}]", name, unit), score, error_text);
   };
   const auto point = point_outputs(policy);
-  if (point) add_error("trajectory", point->x, scores.trajectory_mse.value_or(missing_value));
+  if (point) add_error("trajectory", point->x, scores.trajectory_mse);
   for (size_t i = 0; i < scores.mse.size(); ++i) {
     if (has_error(policy, i) && (!point || (i != point->x && i != point->y)))
       add_error(policy.outputs[drawn_outputs(policy)[i]].name, i, scores.mse[i]);
   }
-  const auto add = [&](const char* title, std::optional<double> value) {
-    if (point) cells.emplace_back(title, value ? fmt::format("{:.3f}", *value) : "-");
-  };
-  add("object accuracy", scores.object_accuracy);
-  add("   NSS", scores.nss);
-  add("    KL", scores.kl);
+  if (!point) return cells;
+  add("object accuracy", scores.object_accuracy, score_text);
+  add("NSS", scores.nss, score_text);
+  add("KL", scores.kl, score_text);
   return cells;
 }
 
@@ -83,19 +109,18 @@ std::string name_of(const Horizon& horizon) {
 
 std::string as_text(const Model& policy, const HorizonFigures& figures,
                     const SimulatedFigures& all) {
-  std::string text = fmt::format("{:<20}{:<14}", "horizon", "predictor");
-  for (const auto& [title, cell] : cells_of(policy, figures.horizons[0].scores[0]))
-    text += fmt::format("  {:>6}", title);
-  text += '\n';
+  TextRows rows{{"horizon", "predictor"}};
+  for (auto& [title, cell] : cells_of(policy, figures.horizons[0].scores[0]))
+    rows[0].push_back(std::move(title));
   for (const Horizon& horizon : figures.horizons) {
     for (const HorizonScores& scores : horizon.scores) {
-      const bool first = &scores == horizon.scores.data();
-      text += fmt::format("{:<20}{:<14}", first ? name_of(horizon) : "", scores.predictor);
-      for (const auto& [title, cell] : cells_of(policy, scores))
-        text += fmt::format("  {:>{}}", cell, title.size());
-      text += '\n';
+      rows.push_back({&scores == horizon.scores.data() ? name_of(horizon) : "", scores.predictor});
+      for (auto& [title, cell] : cells_of(policy, scores)) rows.back().push_back(std::move(cell));
     }
   }
+  std::string text = table_text(rows, 2).substr(1) +
+                     "In brackets: 95 % intervals. A * marks a baseline whose difference from the "
+                     "policy has one that leaves out 0.\n";
   text += fmt::format(
       "\nlog_likelihood over {} frames, one step ahead: {:.4f}; with constant rates {:.4f}\n",
       figures.frames, figures.log_likelihood, figures.constant_rates_log_likelihood);
@@ -111,13 +136,15 @@ Json to_json(const Simulated& simulated) {
   Json object = all.horizons ? as_json(simulated.policy, *all.horizons, all)
                              : Json{{"rollouts", all.rollouts}};
   object["durations"] = durations_json(simulated.policy, all.durations);
+  if (all.horizons) object["residuals"] = residuals_json(simulated.policy, all.residuals);
   return object;
 }
 
 std::string to_text(const Simulated& simulated) {
   const SimulatedFigures& all = *simulated.figures;
   return (all.horizons ? as_text(simulated.policy, *all.horizons, all) + "\n" : "") +
-         durations_text(simulated.policy, all.durations);
+         durations_text(simulated.policy, all.durations) +
+         residuals_text(simulated.policy, all.residuals);
 }
 
 }  // namespace pilot::jobs

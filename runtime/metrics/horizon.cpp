@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <functional>
+#include <map>
 
 #include "runtime/eval/parallel.hpp"
 #include "runtime/metrics/visits.hpp"
@@ -27,8 +29,21 @@ struct Mean {
     count += other.count;
   }
   double value() const { return sum / count; }
-  std::optional<double> if_any() const { return count > 0 ? std::optional(value()) : std::nullopt; }
 };
+
+// The mean of all clusters together, which cannot lie outside `least` to `most`.
+Pooled pooled_mean(std::span<const Mean> clusters, double least = -infinity,
+                   double most = infinity) {
+  Mean all;
+  for (const Mean& cluster : clusters) all += cluster;
+  std::vector<Influence> influences;
+  for (const auto [sum, count] : clusters) {
+    if (count > 0) influences.push_back({sum / all.count, count});
+  }
+  if (influences.size() < 2) return {all.value(), least, most};
+  const Pooled mean = around(all.value(), influences);
+  return {mean.value, std::max(mean.low, least), std::min(mean.high, most)};
+}
 
 // One predictor's figures at one horizon.
 struct Tally {
@@ -49,6 +64,32 @@ struct Tally {
 };
 
 using Tallies = std::array<Tally, predictor_names.size()>;
+
+HorizonScores pooled_scores(std::span<const Tallies> clusters, size_t predictor, size_t outputs) {
+  const auto score = [&](auto figure, double least, double most) {
+    std::vector<Mean> own;
+    std::vector<Mean> differences;
+    for (const Tallies& cluster : clusters) {
+      const Mean& mean = own.emplace_back(std::invoke(figure, cluster[predictor]));
+      differences.push_back({mean.sum - std::invoke(figure, cluster[0]).sum, mean.count});
+    }
+    return HorizonScore{pooled_mean(own, least, most), pooled_mean(differences)};
+  };
+  const auto if_any = [&](Mean Tally::* figure, double least, double most) {
+    const bool any = std::ranges::any_of(
+        clusters, [&](const Tallies& cluster) { return (cluster[predictor].*figure).count > 0; });
+    return any ? std::optional(score(figure, least, most)) : std::nullopt;
+  };
+  HorizonScores scores{predictor_names[predictor],
+                       {},
+                       if_any(&Tally::distance, 0, infinity),
+                       if_any(&Tally::hits, 0, 1),
+                       if_any(&Tally::nss, -infinity, infinity),
+                       if_any(&Tally::kl, 0, infinity)};
+  for (size_t i = 0; i < outputs; ++i)
+    scores.mse.push_back(score([&](const Tally& tally) { return tally.errors[i]; }, 0, infinity));
+  return scores;
+}
 
 struct Recording {
   std::vector<Series> outputs;
@@ -156,6 +197,10 @@ class Contest {
         simulators_{Simulator(policy, table, seed),
                     Simulator(baselines.constant_rates, table, seed)} {
     if (point_outputs(policy)) recording_.scene.emplace(policy, table, recording_.outputs);
+    const std::vector<Cluster> clusters = clusters_of(table);
+    for (size_t c = 0; c < clusters.size(); ++c) {
+      for (const Episode& stretch : clusters[c].stretches) cluster_until_[stretch.end] = c;
+    }
   }
 
   const Simulator& simulator(size_t i) const { return simulators_[i]; }
@@ -163,16 +208,18 @@ class Contest {
   Horizon score(std::span<const Stretch> stretches) const {
     std::vector<Tallies> parts(stretches.size());
     parallel_for(parts.size(), [&](size_t i) { parts[i] = score(stretches[i]); });
-    Horizon horizon{.starts = stretches.size()};
-    for (size_t predictor = 0; predictor < predictor_names.size(); ++predictor) {
-      Tally all;
-      for (const Tallies& part : parts) all += part[predictor];
-      HorizonScores scores{predictor_names[predictor], {},
-                           all.distance.if_any(),      all.hits.if_any(),
-                           all.nss.if_any(),           all.kl.if_any()};
-      for (const Mean& error : all.errors) scores.mse.push_back(error.value());
-      horizon.scores.push_back(std::move(scores));
+    std::map<size_t, Tallies> by_cluster;
+    for (size_t i = 0; i < parts.size(); ++i) {
+      Tallies& sums = by_cluster[cluster_until_.upper_bound(stretches[i].begin)->second];
+      for (size_t predictor = 0; predictor < sums.size(); ++predictor)
+        sums[predictor] += parts[i][predictor];
     }
+    std::vector<Tallies> clusters;
+    clusters.reserve(by_cluster.size());
+    for (auto& [cluster, sums] : by_cluster) clusters.push_back(std::move(sums));
+    Horizon horizon{.starts = stretches.size()};
+    for (size_t predictor = 0; predictor < predictor_names.size(); ++predictor)
+      horizon.scores.push_back(pooled_scores(clusters, predictor, means_.size()));
     return horizon;
   }
 
@@ -225,6 +272,7 @@ class Contest {
   size_t rollouts_;
   Recording recording_;
   std::array<Simulator, 2> simulators_;
+  std::map<size_t, size_t> cluster_until_;  // by the frame at which a stretch of it ends
 };
 
 // Runs of this many frames, spread evenly over all those that the stretches hold.
@@ -274,7 +322,8 @@ Mean mean_over(const Series& values, std::span<const Stretch> stretches) {
 bool is_finite(const HorizonFigures& figures) {
   return std::ranges::all_of(figures.horizons, [](const Horizon& horizon) {
     return std::ranges::all_of(horizon.scores, [](const HorizonScores& scores) {
-      return std::ranges::all_of(scores.mse, [](double mse) { return std::isfinite(mse); });
+      return std::ranges::all_of(scores.mse,
+                                 [](const Pooled& mse) { return std::isfinite(mse.value); });
     });
   });
 }

@@ -7,18 +7,24 @@
 #include <string>
 #include <vector>
 
+#include "runtime/metrics/clusters.hpp"
 #include "runtime/simulate/simulate.hpp"
 
 namespace pilot {
 
+// Its intervals are over clusters_of() the table, and unbounded if the starts lie in only one.
+struct HorizonScore : Pooled {
+  Pooled over_policy;  // this figure less the policy's, start by start
+};
+
 struct HorizonScores {
   std::string predictor;
-  std::vector<double> mse;  // as drawn_outputs()
+  std::vector<HorizonScore> mse;  // as drawn_outputs()
   // Only where the outputs form a point, and the accuracy only with objects.
-  std::optional<double> trajectory_mse;
-  std::optional<double> object_accuracy;
-  std::optional<double> nss;
-  std::optional<double> kl;
+  std::optional<HorizonScore> trajectory_mse;
+  std::optional<HorizonScore> object_accuracy;
+  std::optional<HorizonScore> nss;
+  std::optional<HorizonScore> kl;
 };
 
 struct Horizon {

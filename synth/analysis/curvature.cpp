@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "runtime/eval/parallel.hpp"
-#include "synth/analysis/clusters.hpp"
+#include "runtime/metrics/clusters.hpp"
 
 namespace pilot {
 namespace {

@@ -7,7 +7,6 @@
 
 #include "runtime/eval/parallel.hpp"
 #include "synth/analysis/baselines.hpp"
-#include "synth/analysis/clusters.hpp"
 #include "synth/random.hpp"
 
 namespace pilot {
@@ -27,11 +26,6 @@ std::optional<Fold> learn_fold(const Model& sketch, const Split& data, const Set
   for (const auto& [name, model] : baselines_of(fold.policy, data.training))
     add(name, model, found.observed_parameters + model.rules.size());
   return fold;
-}
-
-Pooled around(double value, const std::vector<Influence>& groups) {
-  const double reach = clustered_reach(groups);
-  return {value, value - reach, value + reach};
 }
 
 // The sum of each group's part. Its interval is that of the mean a frame, times the frames.

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "runtime/metrics/clusters.hpp"
 #include "synth/analysis/assessment.hpp"
 #include "synth/analysis/stability.hpp"
 #include "synth/synthesize.hpp"
@@ -18,13 +19,7 @@ struct Fold {
   std::vector<std::vector<GroupFit>> by_group;  // likewise, on the groups held out
 };
 
-// A figure over all groups, each scored while it was held out, with a 95 % interval over groups.
-struct Pooled {
-  double value = 0;
-  double low = 0;
-  double high = 0;
-};
-
+// Over all groups, each scored while it was held out.
 struct PooledFit {
   std::string name;
   Pooled log_likelihood;  // the total

@@ -53,40 +53,61 @@ TEST_CASE("errors and accuracy by horizon are those of their definitions") {
   REQUIRE(figures.horizons.size() == 3);
   const Horizon& one = figures.horizons[0];
   CHECK(one.starts == 10);
-  CHECK(*one.scores[0].trajectory_mse == Approx(0).margin(1e-9));
-  CHECK(*one.scores[1].trajectory_mse == Approx(9));
-  CHECK(*one.scores[2].trajectory_mse == Approx(100));
-  CHECK(*one.scores[3].trajectory_mse == Approx(850));
-  CHECK(one.scores[2].mse == std::vector<double>{100, 0});
+  CHECK(one.scores[0].trajectory_mse->value == Approx(0).margin(1e-9));
+  CHECK(one.scores[1].trajectory_mse->value == Approx(9));
+  CHECK(one.scores[2].trajectory_mse->value == Approx(100));
+  CHECK(one.scores[3].trajectory_mse->value == Approx(850));
+  CHECK(one.scores[2].mse[0].value == 100);
+  CHECK(one.scores[2].mse[1].value == 0);
   // The far post's edge is the nearer from 160 on.
-  CHECK(one.scores[0].object_accuracy == 1);
-  CHECK(*one.scores[2].object_accuracy == Approx(0.9));
+  CHECK(one.scores[0].object_accuracy->value == 1);
+  CHECK(one.scores[2].object_accuracy->value == Approx(0.9));
 
   const Horizon& ten = figures.horizons[1];
   CHECK(ten.frames == 10);
   CHECK(ten.starts == 1);
-  CHECK(*ten.scores[1].trajectory_mse == Approx(9 * 38.5));
-  CHECK(*ten.scores[2].trajectory_mse == Approx(100 * 38.5));
-  CHECK(*ten.scores[1].object_accuracy == Approx(0.8));
-  CHECK(*ten.scores[2].object_accuracy == Approx(0.5));
-  CHECK(*ten.scores[0].kl < 0.002);
-  CHECK(*ten.scores[0].nss > *ten.scores[2].nss);
+  CHECK(ten.scores[1].trajectory_mse->value == Approx(9 * 38.5));
+  CHECK(ten.scores[2].trajectory_mse->value == Approx(100 * 38.5));
+  CHECK(ten.scores[1].object_accuracy->value == Approx(0.8));
+  CHECK(ten.scores[2].object_accuracy->value == Approx(0.5));
+  CHECK(ten.scores[0].kl->value < 0.002);
+  CHECK(ten.scores[0].nss->value > ten.scores[2].nss->value);
   CHECK(!figures.horizons[2].frames);
+}
+
+TEST_CASE("a horizon's interval is Student's over the groups, and a difference is paired") {
+  // Four people of 10 steps each, who move by 10, 11, 12 and 13 a frame.
+  Table table = table_of({{}, Series(44, 500)});
+  table.episodes.clear();
+  for (size_t person = 0; person < 4; ++person) {
+    table.episodes.push_back({.begin = 11 * person, .end = 11 * person + 11});
+    for (size_t t = 0; t <= 10; ++t) table.columns[0].push_back(double(100 + (10 + person) * t));
+  }
+  const HorizonFigures figures = score(mover("10"), table);
+  const HorizonScore& stays = figures.horizons[0].scores[2].mse[0];
+  // The errors are 100, 121, 144 and 169, and the policy's 0, 1, 4 and 9.
+  CHECK(stays.value == Approx(133.5));
+  CHECK(stays.high - stays.value == Approx(3.182 * 29.715 / 2).epsilon(0.01));
+  CHECK(stays.over_policy.value == Approx(130));
+  CHECK(stays.over_policy.low == Approx(130 - 3.182 * 25.82 / 2).epsilon(0.01));
+  CHECK(figures.horizons[0].scores[0].mse[0].low == 0);
+  CHECK(score(mover("10"), ramp()).horizons.back().scores[2].mse[0].high == infinity);
 }
 
 TEST_CASE("a frame with no recorded point is not scored, and the gaze stays where last seen") {
   Table table = ramp();
   table.columns[0][5] = missing_value;
   const HorizonFigures figures = score(mover("10"), table);
-  CHECK(*figures.horizons[0].scores[2].trajectory_mse == Approx((8 * 100 + 400) / 9.0));
+  CHECK(figures.horizons[0].scores[2].trajectory_mse->value == Approx((8 * 100 + 400) / 9.0));
   // This policy has nothing to go on after the gap, and the figure must not hide that.
-  CHECK(std::isnan(*figures.horizons[0].scores[0].trajectory_mse));
+  CHECK(std::isnan(figures.horizons[0].scores[0].trajectory_mse->value));
   CHECK(!figures.warnings.empty());
 }
 
 TEST_CASE("a point beyond the screen counts at its edge") {
   const Table table = table_of({{900, 900}, {500, 500}});
-  CHECK(*score(mover("1e6"), table).horizons[0].scores[0].trajectory_mse == Approx(100 * 100));
+  CHECK(score(mover("1e6"), table).horizons[0].scores[0].trajectory_mse->value ==
+        Approx(100 * 100));
 }
 
 TEST_CASE("figures do not depend on the threads") {
@@ -95,7 +116,8 @@ TEST_CASE("figures do not depend on the threads") {
     with_threads(threads, [&] {
       for (const Horizon& horizon : score(mover("10", "30"), ramp()).horizons) {
         const HorizonScores& own = horizon.scores[0];
-        all.insert(all.end(), {*own.trajectory_mse, *own.object_accuracy, *own.nss, *own.kl});
+        all.insert(all.end(), {own.trajectory_mse->value, own.object_accuracy->value,
+                               own.nss->value, own.kl->value});
       }
     });
     return all;

@@ -1,4 +1,4 @@
-#include "synth/analysis/clusters.hpp"
+#include "runtime/metrics/clusters.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -68,6 +68,11 @@ double clustered_reach(std::span<const Influence> clusters) {
     earlier += share * share * inflation;
   }
   return student_bound(1 / unevenness) * std::sqrt(variance);
+}
+
+Pooled around(double value, std::span<const Influence> clusters) {
+  const double reach = clustered_reach(clusters);
+  return {value, value - reach, value + reach};
 }
 
 }  // namespace pilot

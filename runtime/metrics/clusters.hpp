@@ -31,4 +31,13 @@ struct Influence {
 // degrees of freedom, each cluster's leverage taken as one number.
 double clustered_reach(std::span<const Influence> clusters);
 
+// A figure over all clusters, with its 95 % interval.
+struct Pooled {
+  double value = 0;
+  double low = 0;
+  double high = 0;
+};
+
+Pooled around(double value, std::span<const Influence> clusters);
+
 }  // namespace pilot
