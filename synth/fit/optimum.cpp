@@ -14,16 +14,6 @@ namespace {
 // Trials come in pairs on any number of threads, so that the result does not depend on it.
 constexpr size_t at_once = 2;
 
-std::vector<Halves> worst_first(const Laws& laws, const Hmm& hmm) {
-  std::vector<std::vector<Halves>> found(hmm.weights.size());
-  parallel_for(found.size(),
-               [&](size_t a) { found[a] = splits_of(laws, a, hmm.values, hmm.weights[a]); });
-  std::vector<Halves> all;
-  for (auto& some : found) std::ranges::move(some, std::back_inserter(all));
-  std::ranges::stable_sort(all, std::greater(), &Halves::misfit);
-  return all;
-}
-
 class Optimizer {
  public:
   explicit Optimizer(const BaumWelch& em)
@@ -176,6 +166,16 @@ Hmm fit_hmm(const BaumWelch& em, std::vector<double> values, bool thorough) {
   Hmm other = optimizer.grown(start);
   if (std::fabs(other.fit - start.fit) > 1) optimizer.split_and_merge(other);
   return optimizer.beats(other, start) ? other : start;
+}
+
+std::vector<Halves> worst_first(const Laws& laws, const Hmm& hmm) {
+  std::vector<std::vector<Halves>> found(hmm.weights.size());
+  parallel_for(found.size(),
+               [&](size_t a) { found[a] = splits_of(laws, a, hmm.values, hmm.weights[a]); });
+  std::vector<Halves> all;
+  for (auto& some : found) std::ranges::move(some, std::back_inserter(all));
+  std::ranges::stable_sort(all, std::greater(), &Halves::misfit);
+  return all;
 }
 
 bool misfits(const Laws& laws, const Hmm& hmm) {

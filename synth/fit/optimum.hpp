@@ -3,6 +3,7 @@
 #pragma once
 
 #include "synth/fit/baum_welch.hpp"
+#include "synth/fit/splits.hpp"
 
 namespace pilot {
 
@@ -10,6 +11,9 @@ namespace pilot {
 // starts from the output's levels and from actions that are grown one split at a time, and splits
 // and merges. The result is never below the first start.
 Hmm fit_hmm(const BaumWelch& em, std::vector<double> values, bool thorough);
+
+// The ways to split each action, by how much its laws misfit.
+std::vector<Halves> worst_first(const Laws& laws, const Hmm& hmm);
 
 // Whether some action's frames show that its laws cover two things.
 bool misfits(const Laws& laws, const Hmm& hmm);

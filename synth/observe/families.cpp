@@ -59,7 +59,8 @@ Option law(const std::string& family, const std::vector<std::string>& arguments,
           family,
           Measure::Density,
           "",
-          mean.length == 0 && !mean.reads_past};
+          mean.length == 0 && !mean.reads_past,
+          mean.reads_past};
 }
 
 std::string chance(double p) { return hole(std::clamp(p, 1e-6, 1 - 1e-6)); }

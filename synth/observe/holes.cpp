@@ -92,20 +92,4 @@ Program fill_inner_holes(Program sketch, const Table& table, const Settings& set
   }
 }
 
-Forecast held_out_fit(const Program& sketch, const Table& whole, const Table& training,
-                      const Table& held_out) {
-  const Settings settings;
-  Tally tally;
-  LawSearch::Result found = LawSearch(*check(sketch), whole, training, settings, tally).run();
-  const Laws laws(found.model, held_out, found.hmm.values);
-  BaumWelch(laws, settings.interrupted).expect(found.hmm);
-  Forecast forecast{found.hmm.by_frame, std::vector<bool>(held_out.frames()), found.misfits};
-  for (size_t i = 0; i < found.hmm.values.size(); ++i) {
-    const Grain* grain = laws.domain(i).grain.get();
-    for (size_t t = 0; grain != nullptr && t < grain->atoms.size(); ++t)
-      forecast.atoms[t] = forecast.atoms[t] || grain->atoms[t];
-  }
-  return forecast;
-}
-
 }  // namespace pilot

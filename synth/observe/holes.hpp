@@ -12,15 +12,4 @@ namespace pilot {
 Program fill_inner_holes(Program sketch, const Table& table, const Settings& settings,
                          Tally& tally);
 
-struct Forecast {
-  Series log_likelihood;    // of each frame's outputs, given those before
-  std::vector<bool> atoms;  // by frame: whether an output lies on one; see Grain
-  bool misfits = true;      // on the training frames; see misfits()
-};
-
-// How well the laws that are found on `training` predict `held_out`, with constant chances for
-// rules. Both are parts of `whole`.
-Forecast held_out_fit(const Program& sketch, const Table& whole, const Table& training,
-                      const Table& held_out);
-
 }  // namespace pilot

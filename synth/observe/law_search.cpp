@@ -7,7 +7,6 @@
 #include "runtime/eval/parallel.hpp"
 #include "synth/fit/naming.hpp"
 #include "synth/fit/optimum.hpp"
-#include "synth/fit/tuning.hpp"
 #include "synth/observe/features.hpp"
 
 namespace pilot {
@@ -116,7 +115,7 @@ Model LawSearch::compiled(const Choices& answers) const {
 }
 
 // With no weights to start from, it searches for the best optimum.
-LawSearch::Result LawSearch::fitted(Choices answers, const ByAction* weights) const {
+LawSearch::Result LawSearch::fitted(Choices answers, const ByAction* weights, size_t rounds) const {
   Model model = compiled(answers);
   Result result{std::move(answers), std::move(model)};
   const std::vector<double> guess = first_guess(result.model, table_);
@@ -124,7 +123,7 @@ LawSearch::Result LawSearch::fitted(Choices answers, const ByAction* weights) co
   const BaumWelch em(laws, settings_.interrupted);
   result.hmm = weights == nullptr ? fit_hmm(em, guess, true) : em.from_weights(guess, *weights);
   if (weights == nullptr) return result;
-  em.improve(result.hmm, fit_tuning.rounds);
+  em.improve(result.hmm, rounds);
   result.misfits = misfits(laws, result.hmm);
   result.score = result.hmm.fit;
   for (const Group& group : groups_) {
@@ -227,19 +226,23 @@ LawSearch::Result LawSearch::named(Result result) const {
   return fitted(std::move(answers), &hmm.weights);
 }
 
-// The posterior comes to agree with the laws that it was made by. So the search climbs twice, each
-// time with one form for all the actions: first the plainest, and then what some action took or,
-// failing that, what suits all the frames as one.
-LawSearch::Result LawSearch::run() const {
-  Choices plainest;
+LawSearch::Choices LawSearch::plainest() const {
+  Choices answers;
   for (const Group& group : groups_) {
     const Option plain = group.families ? group.families->plainest() : Option();
     for (const size_t site : group.sites) {
       const std::optional<Expr>& start = sketch_.sites[site].start;
-      if (start || group.families) plainest[site] = start ? Option{print(*start)} : plain;
+      if (start || group.families) answers[site] = start ? Option{print(*start)} : plain;
     }
   }
-  Result best = climb(fitted(plainest, nullptr));
+  return answers;
+}
+
+// The posterior comes to agree with the laws that it was made by. So the search climbs twice, each
+// time with one form for all the actions: first the plainest, and then what some action took or,
+// failing that, what suits all the frames as one.
+LawSearch::Result LawSearch::run() const {
+  Result best = climb(fitted(plainest(), nullptr));
   if (!has_labels(table_) && !settings_.interrupted()) {
     Choices start = spread(best.answers, best.hmm.weights);
     const auto is_constant = [&] {

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "synth/fit/baum_welch.hpp"
+#include "synth/fit/tuning.hpp"
 #include "synth/observe/draft.hpp"
 #include "synth/observe/families.hpp"
 #include "synth/settings.hpp"
@@ -17,8 +18,9 @@ bool is_in_laws(const Model& sketch, const Site& site);
 
 class LawSearch {
  public:
+  using Choices = std::map<size_t, Option>;  // by site
   struct Result {
-    std::map<size_t, Option> answers;  // by site
+    Choices answers;
     Model model;
     Hmm hmm;
     double score = -infinity;
@@ -33,8 +35,13 @@ class LawSearch {
   // Goes on from what another search found on fewer frames.
   Result revise(Result found) const;
 
+  // The steps of those.
+  const Model& sketch() const { return sketch_; }
+  Choices plainest() const;
+  Result fitted(Choices answers, const ByAction* weights, size_t rounds = fit_tuning.rounds) const;
+  Choices chosen(Choices answers, const ByAction& weights) const;
+
  private:
-  using Choices = std::map<size_t, Option>;
   // The copies of one hole, or the laws of one output. Each action's can be scored on its own.
   struct Group {
     std::vector<size_t> sites;
@@ -43,8 +50,6 @@ class LawSearch {
   };
 
   Model compiled(const Choices& answers) const;
-  Result fitted(Choices answers, const ByAction* weights) const;
-  Choices chosen(Choices answers, const ByAction& weights) const;
   void choose(const Group& group, const ByAction& weights, Choices& answers) const;
   Result climb(Result best) const;
   Choices spread(const Choices& answers, const ByAction& weights) const;

@@ -17,6 +17,7 @@ struct Option {
   Measure measure = Measure::Density;
   std::string light;     // the same with normal tails, if it has others: quicker to search with
   bool constant = true;  // it is the same on every frame
+  bool reads_past = false;
 };
 
 }  // namespace pilot

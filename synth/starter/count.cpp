@@ -1,14 +1,11 @@
 #include "synth/starter/count.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
-#include <map>
+#include <deque>
 
-#include "runtime/eval/parallel.hpp"
 #include "synth/fit/start.hpp"
 #include "synth/fit/tuning.hpp"
-#include "synth/observe/holes.hpp"
 #include "synth/observe/wild.hpp"
 
 namespace pilot::starter {
@@ -16,6 +13,8 @@ namespace {
 
 constexpr size_t stretches = 24;
 constexpr size_t folds = 3;
+// Enough to tell a dozen actions apart, in a few seconds.
+constexpr size_t counted_cells = 9000;
 
 // Every third stretch is held out, so that both sides see all of a recording that drifts.
 std::pair<Table, Table> parted(const Table& table, size_t fold) {
@@ -35,6 +34,36 @@ std::pair<Table, Table> parted(const Table& table, size_t fold) {
   }
   return {table.subset(sides[0]), table.subset(sides[1])};
 }
+
+struct Fold {
+  std::pair<Table, Table> sides;  // for training, and held out
+  Ladder ladder;
+
+  Fold(const SketchFor& sketch, const Table& table, std::pair<Table, Table> parts)
+      : sides(std::move(parts)), ladder(sketch, table, sides.first) {}
+};
+
+// How well laws predict held-out frames, with constant chances for rules.
+struct Forecast {
+  Series log_likelihood;    // of each frame's outputs, given those before
+  std::vector<bool> atoms;  // by frame: whether an output lies on one; see Grain
+  bool misfits = false;     // on the training frames
+
+  void add(const Ladder::Result& found, const Table& held_out) {
+    Hmm hmm = found.hmm;
+    const Laws laws(found.model, held_out, hmm.values);
+    BaumWelch(laws, [] { return false; }).expect(hmm);
+    const size_t begin = atoms.size();
+    std::ranges::copy(hmm.by_frame, std::back_inserter(log_likelihood));
+    atoms.resize(log_likelihood.size());
+    for (size_t i = 0; i < hmm.values.size(); ++i) {
+      const Grain* grain = laws.domain(i).grain.get();
+      for (size_t t = 0; grain != nullptr && t < grain->atoms.size(); ++t)
+        atoms[begin + t] = atoms[begin + t] || grain->atoms[t];
+    }
+    misfits = misfits || found.misfits;
+  }
+};
 
 struct Gain {
   double total = 0;
@@ -57,52 +86,49 @@ Gain gain_over(const Forecast& fewer, const Forecast& more) {
 
 }  // namespace
 
-size_t count_actions(const std::function<Program(size_t)>& sketch, const Table& table) {
-  if (table.frames() < 4 * stretches) return 2;
-  const std::optional<Table> part = working_part(table, fit_tuning.frames);
-  // Little data can afford every fold, and needs them.
-  std::vector<std::pair<Table, Table>> splits;
-  for (size_t fold = 0; fold < std::clamp<size_t>(fit_tuning.frames / table.frames(), 1, folds);
-       ++fold)
-    splits.push_back(parted(part ? *part : table, fold));
-  const std::vector<Cell> wild = wild_cells(compile(sketch(2)), table);
-  std::map<size_t, Forecast> known;
-  const auto forecast = [&](size_t actions) -> const Forecast& {
-    if (known.contains(actions)) return known[actions];
+size_t count_actions(const SketchFor& sketch, const Table& whole) {
+  if (whole.frames() < 4 * stretches) return 2;
+  // A frame shows each output, and costs as much again for each.
+  const Model two = compile(sketch(2));
+  const size_t frames = counted_cells / two.outputs.size();
+  const std::optional<Table> part = working_part(whole, frames);
+  const Table& table = part ? *part : whole;
+  const std::vector<Cell> wild = wild_cells(two, table);
+  const SketchFor tame = [&](size_t actions) {
     std::vector<std::string> notes;
-    const Program tame = without_cells(compile(sketch(actions)), table, wild, notes);
-    std::vector<Forecast> parts(splits.size());
-    parallel_for(parts.size(), [&](size_t i) {
-      parts[i] = held_out_fit(tame, table, splits[i].first, splits[i].second);
-    });
-    Forecast& all = known[actions] = {.misfits = false};
-    for (const Forecast& own : parts) {
-      std::ranges::copy(own.log_likelihood, std::back_inserter(all.log_likelihood));
-      std::ranges::copy(own.atoms, std::back_inserter(all.atoms));
-      all.misfits = all.misfits || own.misfits;
-    }
-    return all;
+    return without_cells(compile(sketch(actions)), table, wild, notes);
   };
+  // Little data can afford every fold, and needs them.
+  std::deque<Fold> all;
+  while (all.size() < std::clamp<size_t>(frames / table.frames(), 1, folds))
+    all.emplace_back(tame, table, parted(table, all.size()));
+
+  const auto forecast = [&](size_t actions) {
+    Forecast found;
+    for (const Fold& fold : all) found.add(fold.ladder.at(actions), fold.sides.second);
+    return found;
+  };
+  const Forecast one = forecast(1);
   const auto is_better = [&](size_t more, size_t fewer) {
-    const Gain gain = gain_over(forecast(fewer), forecast(more));
+    const Forecast own = forecast(more);
+    const Gain gain = gain_over(forecast(fewer), own);
     // Where no laws are right, every action gains a little, so it must be worth reading about.
-    const double worth = fit_tuning.worth * static_cast<double>(more - fewer) *
-                         gain_over(forecast(1), forecast(more)).total;
-    return gain.total >
-           std::max(fit_tuning.significant * gain.error, forecast(more).misfits ? worth : 0);
+    const double worth =
+        fit_tuning.worth * static_cast<double>(more - fewer) * gain_over(one, own).total;
+    return gain.total > std::max(fit_tuning.significant * gain.error, own.misfits ? worth : 0);
   };
-  // In growing steps: a few laws that read the past can pass for many levels, and then one action
-  // more gains nothing.
   size_t best = 2;
-  size_t needless = 0;  // counts in a row that gain nothing
-  for (size_t actions = 3; actions <= fit_tuning.most_actions && needless < 2;
-       actions += std::bit_floor(actions) / 2) {
-    if (is_better(actions, best)) best = actions;
-    needless = best == actions ? 0 : needless + 1;
+  for (size_t actions = 2; actions <= fit_tuning.most_actions + 1; ++actions) {
+    const bool near = actions <= best + 2;
+    if (!near && !all[0].ladder.levels_gain()) break;
+    for (Fold& fold : all) fold.ladder.climb(near);
+    if (actions > 2 && is_better(actions, best)) best = actions;
   }
-  const size_t rung = best;
-  while (best < fit_tuning.most_actions && is_better(best + 1, best)) ++best;
-  while (best <= rung && best > 2 && !is_better(rung, best - 1)) --best;
+  // An early split may have cut through one action, which a merge makes whole again.
+  for (const size_t top = best; best > 2; --best) {
+    for (Fold& fold : all) fold.ladder.descend(best);
+    if (best <= fit_tuning.most_actions && is_better(top, best - 1)) break;
+  }
   return best;
 }
 
