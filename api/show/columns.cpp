@@ -4,6 +4,7 @@
 #include <cmath>
 #include <map>
 
+#include "runtime/data/pages.hpp"
 #include "runtime/eval/parallel.hpp"
 
 namespace pilot::jobs {
@@ -47,7 +48,7 @@ std::vector<NamedCells> to_columns(Run run) {
   const size_t rows = table.rows();
   parallel_for(columns.size(), [&](size_t c) {
     const auto fill = [&](auto& cells, auto cell) {
-      cells.resize(rows);
+      resize_column(cells, rows);
       for (size_t row = 0; row < rows; ++row) cells[row] = cell(table.frame_of_row(row));
     };
     const Episode* last = table.episodes.data();

@@ -38,7 +38,8 @@ auto with_arithmetic(Op op, Use use) {
     case Op::LogGamma: return use([](D a, D, D) { return log_gamma(a); });
     case Op::Digamma: return use([](D a, D, D) { return digamma(a); });
     case Op::Sigmoid:
-      return use([](D a, D, D) { return std::isnan(a) ? 0 : 1 / (1 + std::exp(-a)); });
+      // Beyond these bounds the result is the same, and libm is slow to overflow.
+      return use([](D a, D, D) { return a > 40 ? 1 : a > -710 ? 1 / (1 + std::exp(-a)) : 0; });
     case Op::IsMissing: return use([](D a, D, D) { return std::isnan(a) ? 1.0 : 0.0; });
     case Op::Add: return use([](D a, D b, D) { return a + b; });
     case Op::Sub: return use([](D a, D b, D) { return a - b; });

@@ -1,7 +1,6 @@
 #include "runtime/data/gather.hpp"
 
 #include <fmt/core.h>
-#include <sys/mman.h>
 
 #include <algorithm>
 #include <limits>
@@ -10,23 +9,12 @@
 #include <utility>
 
 #include "runtime/data/csv/text.hpp"
+#include "runtime/data/pages.hpp"
 
 namespace pilot {
 namespace {
 
 using Order = csv::Instant::Order;
-
-// Filling a long column through small pages takes a sixth of the time to load it.
-template <class Value>
-void reserve_column(std::vector<Value>& column, size_t size) {
-  column.reserve(size);
-#ifdef MADV_HUGEPAGE
-  constexpr size_t page = size_t{2} << 20U;
-  void* start = column.data();
-  size_t bytes = size * sizeof(Value);
-  if (std::align(page, 4 * page, start, bytes)) madvise(start, bytes, MADV_HUGEPAGE);
-#endif
-}
 
 void add_run(std::vector<RowRun>& runs, RowRun run) {
   if (runs.empty() || runs.back().id != run.id) runs.push_back(run);

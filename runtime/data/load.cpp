@@ -37,6 +37,17 @@ void read(const Model& model, std::span<const std::string> files, csv::Planner& 
   });
 }
 
+// To the microsecond, which is all that a double holds of a date, and rounded as a file's would be.
+void to_unit(const Unit& unit, std::span<double> seconds) {
+  const double per_second = Unit::try_parse("s")->in(unit);
+  for (double& time : seconds) {
+    if (!std::isfinite(time)) continue;
+    const double whole = std::floor(time);
+    time =
+        static_cast<double>((whole + std::floor((time - whole) * 1e6 + 0.5) / 1e6L) * per_second);
+  }
+}
+
 // `done` and `all` count the rows of all sheets.
 void read(const Model& model, const Sheet& sheet, csv::Planner& planner, Gatherer& gatherer,
           size_t& done, size_t all) {
@@ -47,10 +58,12 @@ void read(const Model& model, const Sheet& sheet, csv::Planner& planner, Gathere
   size_t first_line = 1;
   try {
     origin.plan = planner.plan(sheet.name, layout);
-    // Numbers that are wanted as numbers go straight into the table.
+    // Numbers that are wanted as numbers, and a clock's dates, go straight into the table.
     std::vector<csv::Plan::Slot> copied;
     std::erase_if(origin.plan.slots, [&](const csv::Plan::Slot& slot) {
-      const bool plain = sheet.columns[slot.field].kind == SheetColumn::Kind::Numbers &&
+      const SheetColumn::Kind kind = sheet.columns[slot.field].kind;
+      const bool plain = (kind == SheetColumn::Kind::Numbers ||
+                          (kind == SheetColumn::Kind::Dates && slot.column == model.clock)) &&
                          csv::takes_numbers(model.columns[slot.column]);
       if (plain) copied.push_back(slot);
       return plain;
@@ -69,6 +82,8 @@ void read(const Model& model, const Sheet& sheet, csv::Planner& planner, Gathere
       for (const csv::Plan::Slot& slot : copied) {
         const std::span cells(&gatherer.column(slot.column)[at], count);
         sheet.columns[slot.field].numbers.copy(begin, cells);
+        if (sheet.columns[slot.field].kind == SheetColumn::Kind::Dates)
+          to_unit(model.columns[slot.column].unit, cells);
         for (double& x : cells) x = std::isnan(x) ? missing_value : x;
       }
     }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "lang/ir/arithmetic.hpp"
+#include "runtime/data/pages.hpp"
 #include "runtime/eval/machine.hpp"
 #include "runtime/eval/parallel.hpp"
 #include "runtime/eval/vectors.hpp"
@@ -58,7 +59,7 @@ void evaluate_blocks(const Graph& graph, std::span<const NodeId> roots, const Vi
 std::vector<Series> evaluate(const Graph& graph, std::span<const NodeId> roots, const View& table,
                              std::span<const double> parameters) {
   std::vector<Series> columns(roots.size());
-  for (Series& column : columns) column.resize(table.frames());
+  for (Series& column : columns) resize_column(column, table.frames());
   evaluate_blocks(graph, roots, table, parameters,
                   [&](size_t, size_t begin, size_t frames, auto values) {
                     for (size_t i = 0; i < values.size(); ++i)

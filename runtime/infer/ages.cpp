@@ -123,27 +123,33 @@ Averages::Averages(Replay& replay, size_t frames)
   }
 }
 
-void Averages::add(const Lattice& lattice, const Trellis<Wide>& trellis) {
-  std::vector<Wide> asked;
+template <class Number>
+void Averages::add(const Lattice& lattice, const Trellis<Number>& trellis) {
+  std::vector<Number> asked;
   each_frame(lattice, [&](size_t step, size_t t) {
     for (size_t a = 0; a < lattice.states.size(); ++a) {
       const Transitions::Exits& exits = lattice.rules.exits[a];
-      const std::span<const Wide> belief = left_on(lattice, trellis, a, step);
+      const std::span<const Number> belief = left_on(lattice, trellis, a, step);
       if (belief.empty() || exits.oldest == 1) continue;
       asked.assign(belief.begin(), belief.end());
       const size_t lane = lattice.states[a].starts[step];
-      for (size_t r = exits.first_rule; r < exits.first_rule + exits.targets.size(); ++r) {
-        const Wide fired =
+      size_t end = exits.first_rule + exits.targets.size();
+      while (end > exits.first_rule && !replay_.reads_dwell[end - 1]) --end;
+      for (size_t r = exits.first_rule; r < end; ++r) {
+        const Number fired =
             sum_of(asked.size(), [&](size_t i) { return asked[i] * lattice.fires[r][lane + i]; });
         for (size_t i = 0; i < asked.size(); ++i) asked[i] = asked[i] * lattice.passes[r][lane + i];
-        const Wide passed = total_of<Wide>(asked);
-        if (!replay_.reads_dwell[r] || (fired + passed).is_zero()) continue;
-        fires_[r][t] = (fired / (fired + passed)).value();
-        passes_[r][t] = (passed / (fired + passed)).value();
+        const Number passed = total_of<Number>(asked);
+        if (!replay_.reads_dwell[r] || is_zero(fired + passed)) continue;
+        fires_[r][t] = value_of(fired / (fired + passed));
+        passes_[r][t] = value_of(passed / (fired + passed));
       }
     }
   });
 }
+
+template void Averages::add(const Lattice&, const Trellis<double>&);
+template void Averages::add(const Lattice&, const Trellis<Wide>&);
 
 void Averages::finish() {
   for (size_t r = 0; r < fires_.size(); ++r) {

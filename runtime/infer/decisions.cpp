@@ -6,6 +6,7 @@
 #include <charconv>
 #include <utility>
 
+#include "runtime/data/pages.hpp"
 #include "runtime/infer/filter.hpp"
 
 namespace pilot {
@@ -54,20 +55,25 @@ Decided decided_by(const Model& model, const Table& table, const Replay& replaye
   Decided decided{std::move(believed)};
   const Beliefs& beliefs = decided.beliefs;
   decided.actions.resize(table.frames());
-  decided.rules.resize(table.frames(), Decided::no_rule);
+  resize_column(decided.rules, table.frames(), Decided::no_rule);
+  std::vector<bool> renews(model.actions.size());
+  for (const Rule& rule : model.rules)
+    renews[rule.from] = renews[rule.from] || rule.from == rule.to;
   parallel_for(table.frames() / frames_per_piece + 1, [&](size_t piece) {
+    const size_t begin = piece * frames_per_piece;
     const Episode* episode = nullptr;
-    for (size_t t = piece * frames_per_piece;
-         t < std::min((piece + 1) * frames_per_piece, table.frames()); ++t) {
+    std::optional<size_t> before;
+    if (begin > 0) before = beliefs.likeliest(begin - 1);
+    for (size_t t = begin; t < std::min(begin + frames_per_piece, table.frames()); ++t) {
       if (episode == nullptr || t == episode->end) episode = &table.episode_of(t);
+      if (t == episode->begin) before = earlier[episode - table.episodes.data()];
       const size_t action = beliefs.likeliest(t);
       decided.actions[t] = static_cast<int8_t>(action);
-      const auto before = t > episode->begin ? std::optional(beliefs.likeliest(t - 1))
-                                             : earlier[episode - table.episodes.data()];
-      if (const auto rule =
-              before ? deciding_rule(model, replayed, t, *before, action) : std::nullopt) {
-        decided.rules[t] = static_cast<int32_t>(*rule);
+      if (before && (before != action || renews[action])) {
+        if (const auto rule = deciding_rule(model, replayed, t, *before, action))
+          decided.rules[t] = static_cast<int32_t>(*rule);
       }
+      before = action;
     }
   });
   return decided;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "runtime/data/pages.hpp"
+
 namespace pilot {
 namespace {
 
@@ -44,7 +46,8 @@ size_t sweep(const Inference& inference, Matrices& matrices, const Episode& epis
 
 Beliefs filter(const Model& model, const Table& table, Replay& replay, Mode mode,
                std::span<Carried> carried) {
-  Beliefs beliefs{model.actions.size(), Series(table.frames() * model.actions.size())};
+  Beliefs beliefs{model.actions.size()};
+  resize_column(beliefs.p, table.frames() * beliefs.actions);
   const Inference inference(model, table, replay,
                             mode == Mode::Policy ? Given::Nothing : Given::Outputs);
   Averages averages(replay, table.frames());
@@ -59,13 +62,19 @@ Beliefs filter(const Model& model, const Table& table, Replay& replay, Mode mode
       if (!aged && !own.checkpoint) rest.begin = sweep(inference, matrices, episode, own, beliefs);
       if (rest.frames() == 0) continue;
       Lattice lattice = inference.lattice({&rest, 1});
-      Trellis<Wide> trellis(lattice, inference.emit());
-      for (std::optional next = own.checkpoint.value_or(trellis.beginning()); next;) {
-        next = trellis.forward(*next);
-        copy_block(lattice, trellis, beliefs);
-        if (aged) averages.add(lattice, trellis);
+      const auto follow = [&](auto trellis, auto& checkpoint) {
+        for (std::optional next = checkpoint.value_or(trellis.beginning()); next;) {
+          next = trellis.forward(*next);
+          copy_block(lattice, trellis, beliefs);
+          if (aged) averages.add(lattice, trellis);
+        }
+        checkpoint = trellis.sequel();
+      };
+      if (inference.evidence().empty()) {
+        follow(Trellis<double>(lattice, {}), own.plain_checkpoint);
+      } else {
+        follow(Trellis<Wide>(lattice, inference.emit()), own.checkpoint);
       }
-      own.checkpoint = trellis.sequel();
     }
   });
   averages.finish();

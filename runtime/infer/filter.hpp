@@ -14,6 +14,8 @@ struct Carried {
   Series evidence;  // by action, of the last frame
   // Where rules read `dwell`, and from the frame on where doubles were not enough.
   std::optional<Trellis<Wide>::Checkpoint> checkpoint;
+  // In its place where no outputs are weighed, as nothing then revives what has underflowed.
+  std::optional<Trellis<double>::Checkpoint> plain_checkpoint;
 };
 
 // As infer(), and leaves the replay as averaged() would. `carried` goes by episode, or is empty for

@@ -63,7 +63,8 @@ class Averages {
   Averages(Replay& replay, size_t frames);
 
   // Several threads may add blocks of different frames.
-  void add(const Lattice& lattice, const Trellis<Wide>& trellis);
+  template <class Number>
+  void add(const Lattice& lattice, const Trellis<Number>& trellis);
   // Puts them into the replay.
   void finish();
 
