@@ -2,7 +2,6 @@
 
 #include "api/report/png.hpp"
 #include "cli/show.hpp"
-#include "runtime/data/csv/text.hpp"
 #include "runtime/eval/parallel.hpp"
 
 namespace pilot::cli {
@@ -21,7 +20,7 @@ struct Arguments {
 };
 
 void deliver_picture(const std::string& path, const Figure& figure) {
-  deliver(path, csv::caseless(path).ends_with(".svg") ? figure.svg.markup : png_of(figure));
+  deliver(path, picture_file(path, figure));
 }
 
 void run(const Arguments& arguments) {

@@ -53,6 +53,8 @@ struct Inside {
 Studied study_of(const Model& model, const Data& data, const std::string& repair,
                  const StudyOptions& options);
 
+ReportPage page_of(const Report& report, const std::vector<std::string>& warnings);
+
 Findings findings_of(const auto& result, const Call& call) {
   return {Inside::json(to_json(result)), to_text(result), call.warnings};
 }

@@ -52,6 +52,7 @@ jobs::Simulated simulated(const Model& model, const Call& call, jobs::SimulateOp
   wanted.frames = options.frames;
   wanted.rollouts = options.rollouts;
   wanted.seed = options.seed;
+  wanted.scene = options.scene;
   jobs::Simulated result;
   with_threads(options.threads,
                [&] { result = jobs::simulate(model, *call.recordings, wanted, call.warn); });
@@ -156,10 +157,13 @@ Findings Policy::explain(const Data& data, size_t frame, const std::string& epis
   });
 }
 
-Document Policy::report(const Data& data) const {
+ReportPage Policy::report(const Data& data, const std::optional<Data>& train,
+                          const std::string& scene) const {
   return on_data(*model_, data, [&](Call& call) {
-    return Document{jobs::report(*model_, *call.recordings, {.label = call.label}, call.warn).html,
-                    call.warnings};
+    const Call training(train, model_.get());
+    return page_of(jobs::report(*model_, *call.recordings, {call.label, training.recordings, scene},
+                                call.warn),
+                   call.warnings);
   });
 }
 
@@ -179,17 +183,17 @@ Findings Policy::simulation_figures(const Data& data, const SimulationOptions& o
   });
 }
 
-Document Policy::heat_map(const Data& data, const SimulationOptions& options) const {
+Picture Policy::heat_map(const Data& data, const SimulationOptions& options) const {
   return on_data(*model_, data, [&](Call& call) {
-    return Document{simulated(*model_, call, {.heat_map = true}, options).heat_map.svg.markup,
-                    call.warnings};
+    return Picture{simulated(*model_, call, {.heat_map = true}, options).heat_map.svg.markup,
+                   call.warnings};
   });
 }
 
-Document Policy::trace(const Data& data, const SimulationOptions& options) const {
+Picture Policy::trace(const Data& data, const SimulationOptions& options) const {
   return on_data(*model_, data, [&](Call& call) {
-    return Document{simulated(*model_, call, {.trace = true}, options).trace.svg.markup,
-                    call.warnings};
+    return Picture{simulated(*model_, call, {.trace = true}, options).trace.svg.markup,
+                   call.warnings};
   });
 }
 

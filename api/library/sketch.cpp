@@ -18,6 +18,7 @@ jobs::Summary searched(const Model& model, Call& call, jobs::SynthOptions wanted
   wanted.validate = options.validate;
   wanted.folds = options.folds;
   wanted.front = options.front;
+  if (options.report) wanted.report = "<policy>";
   jobs::SynthHooks hooks{.interrupted = options.search.interrupted};
   if (options.progress) {
     hooks.progress = [&](const Progress& now) {
@@ -94,7 +95,10 @@ Studied study_of(const Model& model, const Data& data, const std::string& repair
     Call call(data, &model);
     const jobs::Summary summary =
         searched(model, call, {.repair = repair, .breakdown = true}, options);
-    Studied study{Policy::parse(summary.synthesis.text), {}, findings_of(summary, call)};
+    Studied study{Policy::parse(summary.synthesis.text),
+                  {},
+                  findings_of(summary, call),
+                  page_of(summary.report, {})};
     for (const FrontMember& member : summary.front)
       study.front.emplace(member.size, Policy::parse(member.text));
     return study;

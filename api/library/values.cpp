@@ -40,6 +40,12 @@ std::vector<Fault> Error::faults() const {
   return all;
 }
 
+ReportPage page_of(const Report& report, const std::vector<std::string>& warnings) {
+  ReportPage page{report.html, {}, warnings};
+  for (const Figure& figure : report.figures) page.figures[figure.name] = figure.svg.markup;
+  return page;
+}
+
 JsonValue Inside::json(Json object) {
   return JsonValue(std::make_shared<const Json>(std::move(object)));
 }

@@ -119,9 +119,14 @@ struct Rows {
   const Cells& operator[](const std::string& name) const;  // throws std::out_of_range
 };
 
-// What a command writes to a file: HTML, SVG, C or a shared library.
-struct Document {
-  std::string bytes;
+struct Picture {
+  std::string svg;
+  std::vector<std::string> warnings;
+};
+
+struct ReportPage {
+  std::string html;
+  std::map<std::string, std::string> figures;  // SVG, by name
   std::vector<std::string> warnings;
 };
 
@@ -155,6 +160,7 @@ struct StudyOptions {
   std::optional<std::size_t> folds = {};
   bool validate = false;
   bool front = false;
+  bool report = false;
   std::string read_as = {};
   std::optional<double> time_limit = {};
   std::function<void(const SearchProgress&)> progress = {};  // called from any thread
@@ -166,6 +172,7 @@ struct SimulationOptions {
   std::string episode = {};
   std::size_t from = 0;
   std::size_t frames = SIZE_MAX;
+  std::string scene = {};
   std::size_t threads = 0;
 };
 
@@ -198,14 +205,15 @@ class Policy {
 
   Findings explain(const Data& data) const;
   Findings explain(const Data& data, std::size_t frame, const std::string& episode = {}) const;
-  Document report(const Data& data) const;
+  ReportPage report(const Data& data, const std::optional<Data>& train = {},
+                    const std::string& scene = {}) const;
 
   Rows simulate(const Data& data, const SimulationOptions& options = {}) const;
   // The baselines are fitted on `train`.
   Findings simulation_figures(const Data& data, const SimulationOptions& options = {},
                               const std::optional<Data>& train = {}) const;
-  Document heat_map(const Data& data, const SimulationOptions& options = {}) const;
-  Document trace(const Data& data, const SimulationOptions& options = {}) const;
+  Picture heat_map(const Data& data, const SimulationOptions& options = {}) const;
+  Picture trace(const Data& data, const SimulationOptions& options = {}) const;
 
   // The bytes of NAME.h or NAME.so, compared with the engine first if there is data.
   ExportedC export_c(const std::string& file, bool single_precision = false,
@@ -231,6 +239,7 @@ struct Studied {
   Policy policy;
   std::map<std::size_t, Policy> front;  // by their comparisons
   Findings summary;
+  ReportPage report;  // if it was asked for
 };
 
 // A program that may have holes.

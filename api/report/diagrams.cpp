@@ -34,9 +34,9 @@ Point rim(const Box& box, Point towards) {
 
 // Each row's cells are shaded by their share of it.
 Drawing matrix(const Model& policy, const std::vector<Series>& counts, const std::string& rows,
-               const std::string& columns) {
+               const std::string& columns, bool counted = true) {
   const auto count = static_cast<double>(counts.size());
-  const bool numbered = count <= 12;
+  const bool numbered = counted && count <= 12;
   const Font figure{.size = 11, .anchor = 0.5};
   double side = numbered ? 44 : std::max(11.0, 420 / count);
   for (const Series& row : counts) {
@@ -81,6 +81,8 @@ bool has_rule(const Model& policy, Pair pair) {
                              [&](const Rule& rule) { return Pair(rule.from, rule.to) == pair; });
 }
 
+bool has_data(const Explanation& seen) { return !seen.hindsight.beliefs.p.empty(); }
+
 Drawing switch_matrix(const Model& policy, const Explanation& seen) {
   std::vector counts(policy.actions.size(), Series(policy.actions.size()));
   for (size_t i = 0; i < policy.rules.size(); ++i)
@@ -88,7 +90,7 @@ Drawing switch_matrix(const Model& policy, const Explanation& seen) {
   for (const auto& [pair, count] : seen.forbidden) {
     if (!has_rule(policy, pair)) counts[pair.first][pair.second] += count;
   }
-  return matrix(policy, counts, "from", "to");
+  return matrix(policy, counts, "from", "to", has_data(seen));
 }
 
 class Ring {
@@ -144,6 +146,7 @@ class Ring {
   }
 
   Pen pen(size_t to, double fired) const {
+    if (!has_data(seen_)) return {action_colour(to), 2};
     return {action_colour(to), 1 + 3.5 * std::sqrt(fired / most_), 1, fired < 0.5};
   }
 
@@ -153,7 +156,8 @@ class Ring {
     const Point head = rim(box, box.centre + out);
     const Point tail = head + 34 * out;
     draw_arrow(drawing, tail, tail, head, pen(action, fired));
-    counts_.emplace_back(tail + Point{34 * out.x, 10 * out.y}, "any: " + count_text(fired));
+    counts_.emplace_back(tail + Point{34 * out.x, 10 * out.y},
+                         has_data(seen_) ? "any: " + count_text(fired) : "any");
   }
 
   void draw_switch(Pair pair, double fired) {
@@ -171,6 +175,7 @@ class Ring {
     }
     const bool ruled = has_rule(policy_, pair);
     draw_arrow(drawing, from, via, to, ruled ? pen(pair.second, fired) : Pen{ink, 1, 0.6, true});
+    if (!has_data(seen_)) return;
     // Off the middle, where arrows across the ring would cross.
     counts_.emplace_back(0.4225 * from + 0.455 * via + 0.1225 * to,
                          count_text(fired) + (ruled ? "" : ", no rule"));
@@ -188,7 +193,9 @@ class Ring {
     for (size_t a = 0; a < boxes_.size(); ++a) {
       const Box& box = boxes_[a];
       drawing.outline(box, {action_colour(a), 2.5, 1, !seen_.actions[a].reachable}, 9);
-      drawing.text({box.centre.x, box.low().y + 14}, policy_.actions[a].name, name_);
+      drawing.text({box.centre.x, box.low().y + (has_data(seen_) ? 14 : 21)},
+                   policy_.actions[a].name, name_);
+      if (!has_data(seen_)) continue;
       drawing.text({box.centre.x, box.high().y - 12},
                    percent_text(seen_.actions[a].frames / frames),
                    {.size = 11, .anchor = 0.5, .opacity = 0.75});
@@ -210,6 +217,17 @@ class Ring {
 Figure state_diagram(const Model& policy, const Explanation& seen) {
   return (fits_a_ring(policy) ? Ring(policy, seen).drawing : switch_matrix(policy, seen))
       .figure("states", "State diagram");
+}
+
+Figure state_diagram(const Model& policy) {
+  Explanation once{.actions = std::vector(policy.actions.size(), ActionUse{.reachable = true})};
+  once.hindsight.counts.resize(policy.rules.size());
+  for (const Line& line : lines_of(policy)) {
+    if (line.catch_all) continue;
+    once.rules.push_back({.line = line, .fired = 1});
+    for (const size_t rule : line.rules) once.hindsight.counts[rule].fired = 1;
+  }
+  return state_diagram(policy, once);
 }
 
 Figure confusion_matrix(const Model& policy, const Confusion& confusion) {

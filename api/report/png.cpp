@@ -3,6 +3,7 @@
 #include "api/system/process.hpp"
 #include "lang/syntax/diagnostic.hpp"
 #include "lang/syntax/files.hpp"
+#include "runtime/data/csv/text.hpp"
 
 namespace pilot {
 
@@ -17,6 +18,10 @@ std::string png_of(const Figure& figure) {
                    "librsvg's", "install it (on Debian, librsvg2-bin), or name a .svg file"))
     throw UserError("rsvg-convert failed; a .svg file needs none\n" + read_file(log, most_bytes));
   return read_file(png, most_bytes);
+}
+
+std::string picture_file(const std::string& path, const Figure& figure) {
+  return csv::caseless(path).ends_with(".svg") ? figure.svg.markup : png_of(figure);
 }
 
 }  // namespace pilot

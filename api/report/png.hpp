@@ -9,4 +9,7 @@ namespace pilot {
 // rsvg-convert: linking it would double the time that every command takes to start.
 std::string png_of(const Figure& figure);
 
+// What a file of this name holds: SVG if the name ends so, and otherwise PNG.
+std::string picture_file(const std::string& path, const Figure& figure);
+
 }  // namespace pilot

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "api/report/html.hpp"
+#include "api/report/diagrams.hpp"
 #include "api/report/wording.hpp"
 #include "api/show/json.hpp"
 
@@ -31,13 +31,12 @@ std::string policy_card(const Model& policy) {
     const std::string code =
         fmt::format("rule {} -> {} when {}", rule["from"].get<std::string>(),
                     rule["to"].get<std::string>(), rule["condition"].get<std::string>());
-    rules += html("<li><code>{}</code><br>{}</li>", escaped(code),
-                  escaped(rule["sentence"].get<std::string>()));
+    rules += html("<li><code>{}</code><br>{}</li>", code, rule["sentence"].get<std::string>());
   }
   return html(
              "<div>{}<ul>{}</ul><details><summary>The whole "
              "policy</summary><pre>{}</pre></details></div>",
-             Html{}, rules, escaped(policy.program.source->text))
+             state_diagram(policy).svg, rules, policy.program.source->text)
       .markup;
 }
 

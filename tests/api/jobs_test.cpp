@@ -85,9 +85,9 @@ TEST_CASE_METHOD(Desk, "the calls on a policy give what the commands do") {
   CHECK(as_csv(policy.decide(data, Belief::Smooth)) == command("run {0} {1} --mode smooth"));
   CHECK(as_csv(policy.simulate(data, {.rollouts = 2, .seed = 9, .from = 3, .frames = 5})) ==
         command("simulate {0} {1} --rollouts 2 --seed 9 --from 3 --frames 5"));
-  CHECK(policy.report(data).bytes == command("report {0} {1} -o /dev/stdout"));
+  CHECK(policy.report(data).html == command("report {0} {1} -o /dev/stdout"));
   command("simulate {0} {1} --trace t.svg");
-  CHECK(policy.trace(data).bytes == folder.read("t.svg"));
+  CHECK(policy.trace(data).svg == folder.read("t.svg"));
   const ExportedC exported = policy.export_c("p.h", false, data);
   CHECK(exported.findings.json.dump() == command("export {0} -o p.h --verify {1} --json"));
   CHECK(exported.bytes == folder.read("p.h"));
@@ -109,11 +109,13 @@ TEST_CASE_METHOD(Desk, "the calls on a sketch give what the commands do") {
   const Studied studied = sketch.study(data, {.search = {.seed = 2},
                                               .folds = 2,
                                               .front = true,
+                                              .report = true,
                                               .progress = [&](const SearchProgress&) { ++heard; }});
   command("synth s.pilot {1} --seed 2 --front f -o found.pilot");
   CHECK(studied.policy.text() == folder.read("found.pilot"));
   CHECK(studied.front.at(0).text() == folder.read("f/size-0.pilot"));
   CHECK(heard > 0);
+  CHECK(contains(studied.report.figures.at("states"), ">OFF<"));
   const JsonValue folds = studied.summary.json["folds"];
   CHECK(folds.items().size() == 2);
   CHECK(folds[1]["frames"].number() == 300);
