@@ -3,6 +3,7 @@ project(pilot VERSION 1.0.0 LANGUAGES C CXX
         DESCRIPTION "Learns readable probabilistic policies from demonstrations")
 
 option(PILOT_DEVELOP "Build the tests, examples and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(PILOT_PYTHON "Build the Python package, in the folder python" OFF)
 option(PILOT_WERROR "Treat compiler warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)

@@ -137,11 +137,13 @@ section_coverage() { "$bench/bench_coverage" 400; }
 
 section_api() { "$bench/bench_api"; }
 
+section_python() { PYTHONPATH=$build/python /usr/bin/python3 benchmarks/library.py; }
+
 section_load() { "$bench/bench_load"; }
 
 section_gaze() { benchmarks/gaze.sh "$build"; }
 
-(($# > 0)) || set -- tasks planted hidden coverage resources scale dwell breadth api kernels peers ablations load gaze
+(($# > 0)) || set -- tasks planted hidden coverage resources scale dwell breadth api python kernels peers ablations load gaze
 for section in "$@"; do
   printf '\n## %s\n\n' "$section"
   "section_$section"
