@@ -2,11 +2,19 @@
 include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 
+# All that is installed, and the Python package.
+add_custom_target(product)
+add_dependencies(product pilot pilot_api)
+if(PILOT_PYTHON)
+  add_dependencies(product pilot_python)
+endif()
+
 # The program writes its own man page and completions.
 function(install_generated kind file destination)
   set(path ${PROJECT_BINARY_DIR}/generated/${file})
   add_custom_command(OUTPUT ${path} DEPENDS pilot COMMAND pilot --generate ${kind} > ${path})
   add_custom_target(pilot_${kind} ALL DEPENDS ${path})
+  add_dependencies(product pilot_${kind})
   install(FILES ${path} DESTINATION ${destination})
 endfunction()
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/generated)

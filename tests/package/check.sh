@@ -54,9 +54,7 @@ consume() {
   "$1/learn" "$examples/stop/sketch.pilot" trips.csv | cmp - driver.pilot
 }
 consume find_package -DCMAKE_PREFIX_PATH="$work/usr"
-# A repository of its own, as the checkout may have no branch, or changes that are not committed.
-git init -q -b main source
-git -C "$root" ls-files -z | tar -C "$root" --null -T - -c | tar -C source -x
-git -C source add -A
-git -C source -c user.name=pilot -c user.email=pilot@localhost commit -qm pilot
+# shellcheck source=tests/package/snapshot.sh
+source "$root/tests/package/snapshot.sh"
+snapshot "$root" source
 consume fetch_content -DPILOT_GIT="file://$work/source"
