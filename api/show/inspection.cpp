@@ -16,7 +16,10 @@ Json extent_json(const Extent& extent) {
 }
 
 std::string extent_text(const Extent& extent, int digits) {
-  const auto shown = [&](double x) { return fmt::format("{:.{}g}", x, digits); };
+  // Rounded first, so that 3600 is not written as 3.6e+03.
+  const auto shown = [&](double x) {
+    return fmt::format("{:.10g}", std::stod(fmt::format("{:.{}g}", x, digits)));
+  };
   if (shown(extent.least) == shown(extent.greatest)) return shown(extent.median);
   return fmt::format("{} to {} (median {})", shown(extent.least), shown(extent.greatest),
                      shown(extent.median));
@@ -96,7 +99,7 @@ std::string inspection_text(const Model& model, const Table& table, const Inspec
                       extent_text(found.episode_frames, 10));
   text += model.group ? fmt::format(", in {} groups\n", table.groups().size()) : "\n";
   if (!std::isnan(found.steps.median)) {
-    text += fmt::format("Steps: {} [{}]", extent_text(found.steps, 3),
+    text += fmt::format("Steps: {} [{}]", extent_text(found.steps, 4),
                         model.columns[*model.clock].unit.text());
     text += table.repeated_times > 0
                 ? fmt::format("; {} rows repeat a time\n", table.repeated_times)

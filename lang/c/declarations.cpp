@@ -7,6 +7,7 @@
 
 #include "lang/c/block.hpp"
 #include "lang/c/writer.hpp"
+#include "lang/ir/jitter.hpp"
 
 namespace pilot::c {
 namespace {
@@ -195,9 +196,17 @@ void write_pace(const Plan& plan, Expander& out) {
   const Model& model = plan.model;
   const auto pace = model.pace();
   out.set_flag("paced", pace.has_value());
+  out.set_flag("even", pace && !pace->gap);
   if (!pace) return;
   out.set("clock", plan.fields[*model.clock]);
-  out.set("longest_step", literal(pace->longest_step(), false));
+  const auto steps = [&](double count) { return literal(count * pace->every, false); };
+  out.set("least_jitter", steps(jitter::least));
+  out.set("most_jitter", steps(jitter::most));
+  out.set("jitter_lasts", std::to_string(jitter::lasts));
+  const std::string longest = literal(pace->longest_step(), false);
+  out.set("longest_step", pace->gap ? longest
+                                    : fmt::format("(s->clock.uneven > 0 ? {} : {})",
+                                                  steps(jitter::longest), longest));
   out.set("longest_gap", literal(pace->longest_gap(), false));
 }
 

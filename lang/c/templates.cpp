@@ -113,6 +113,7 @@ typedef struct {
 ?paced:    double stamp, waited; /* the latest time given, and the frames since it first was */
 ?paced:    double time, offset;  /* what that is taken as, and by how much repeats have moved it */
 ?paced:    int repeated;
+?even:    int uneven; /* for how many more frames the clock is taken to be so */
 ?paced:  } clock;
 ?memory:  struct {
 ?memory:${memory_fields}
@@ -269,6 +270,8 @@ static inline void $begin($state *s, const $frame *f, int watches, int draws) {
 ?paced:  } else {
 ?paced:    const double elapsed = stamp - s->clock.stamp - s->clock.waited * $every;
 ?paced:    double steps = 1;
+?even:    if (s->clock.uneven > 0) s->clock.uneven -= 1;
+?even:    if (elapsed >= ${least_jitter} && elapsed <= ${most_jitter}) s->clock.uneven = ${jitter_lasts};
 ?paced:    if (stamp < s->clock.stamp || elapsed > ${longest_gap}) {
 ?paced:      $init(s);
 ?paced:    } else if (elapsed > ${longest_step}) {

@@ -37,8 +37,9 @@ bool is_off(double step, double every, double factor = 1.5) {
 
 // An even clock has no steps near the line between one step and two.
 bool is_uneven(const Steps& steps, double every) {
-  return steps.count() >= least_steps && steps.share_between(1.4 * every, 1.7 * every) > 0.01 &&
-         steps.share_between(1.4 * every, 1.7 * every) * static_cast<double>(steps.count()) > 1.5;
+  const double share = steps.share_between(jitter::least * every, jitter::most * every);
+  return steps.count() >= least_steps && share > 0.01 &&
+         share * static_cast<double>(steps.count()) > 1.5;
 }
 
 // Far beyond the steps that an uneven clock makes by itself.
@@ -76,8 +77,9 @@ class PaceFinder {
     check_all(advice);
     if (stray_ != nullptr && !is_off(usual_, pace_.every)) check_stray(advice);
     if (uneven && !pace_.gap) {
-      warn_(fmt::format("the steps of column {} vary, and each over {} counts as a gap; {}",
-                        column_, clock_time(model_, 1.5 * pace_.every), advice));
+      warn_(
+          fmt::format("the steps of column {} vary, so that a long one may be taken for a gap; {}",
+                      column_, advice));
     }
     return pace_;
   }

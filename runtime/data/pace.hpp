@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 
+#include "lang/ir/jitter.hpp"
 #include "lang/ir/model.hpp"
 #include "runtime/data/table.hpp"
 
@@ -79,7 +80,11 @@ class Ticker {
     const double step = stamp - stamp_ - waited_ * pace.every;
     Tick tick{.restarts = stamp < stamp_ || step > pace.longest_gap()};
     if (tick.restarts) *this = {};
-    if (!tick.restarts && step > pace.longest_step()) {
+    const bool jitters =
+        !pace.gap && step >= jitter::least * pace.every && step <= jitter::most * pace.every;
+    uneven_ = jitters ? jitter::lasts : std::max(uneven_ - 1, 0);
+    if (!tick.restarts &&
+        step > (uneven_ > 0 ? jitter::longest * pace.every : pace.longest_step())) {
       const double steps = std::max(std::round(step / pace.every), 2.0);
       tick.missing = static_cast<size_t>(steps) - 1;
       tick.step = step / steps;
@@ -96,6 +101,7 @@ class Ticker {
   double stamp_ = missing_value;  // the latest
   double waited_ = 0;             // rows since it first stood
   bool repeated_ = false;
+  int uneven_ = 0;  // for how many more steps
   double time_ = 0;
   double offset_ = 0;
 };

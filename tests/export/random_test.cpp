@@ -42,10 +42,11 @@ std::string batch_source(uint64_t first, uint64_t count, bool single = false) {
 Table with_troubled_clock(const Model& model, Table table, uint64_t seed) {
   if (!model.pace()) return table;
   std::mt19937_64 random(seed);
-  constexpr std::array steps{0.5, 0.5, 0.5, 0.4, 0.7, 0.0, 0.0, 1.0, 2.3, 15.0, 15.5, -3.0};
+  constexpr std::array steps{0.5, 0.5, 0.5, 0.4, 0.6, 0.0, 0.0, 1.0, 2.3, 15.0, 15.5, -3.0};
   double time = 1.7e9;
   for (double& cell : table.columns[*model.clock]) {
     time += steps[random() % steps.size()];
+    if (random() % 40 == 0) time += 0.3;
     cell = random() % 10 == 0 ? missing_value : time;
   }
   return table;

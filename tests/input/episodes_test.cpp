@@ -139,6 +139,11 @@ TEST_CASE("an uneven clock is left alone, but for its real gaps") {
   // A policy that takes its clock to be even is told what to write.
   const Loaded even = timed("every 15", uneven_times(1, 8, 24));
   CHECK(contains(even.warnings.at(0), "add `gaps over"));
+  // Its clock shows that it is not, for a while.
+  Series stumbling{0, 1, 2.5, 7.5};
+  while (stumbling.size() < 120) stumbling.push_back(stumbling.back() + 1);
+  stumbling.push_back(stumbling.back() + 3);
+  CHECK(episodes_of(timed("every 1", stumbling)) == Names{"d 123"});
 }
 
 TEST_CASE("episodes at different steps are refused, unless the clock is said to be uneven") {

@@ -151,7 +151,8 @@ class ProgramWriter {
     }
     if (dice_.one_in(3)) {
       line("time \"clock\" [s]");
-      if (dice_.one_in(2)) line("every 0.5 [s]");
+      if (dice_.one_in(2))
+        line(actions_.size() % 2 == 0 ? "every 0.5 [s]" : "every 0.5 [s]\ngaps over 1.1 [s]");
       names_['T'].emplace_back("dt");
       names_['S'].emplace_back("hazard(20 [1/min])");
     }
