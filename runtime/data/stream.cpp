@@ -31,7 +31,7 @@ class Stream {
         read(block.text(), source_.finished());
       }
     } catch (const csv::Fault& fault) {
-      throw UserError(fault.place(name_, line_), fault.cause);
+      throw fault.at(fault.place(name_, line_));
     }
     gatherer_.close();
     gatherer_.finish();

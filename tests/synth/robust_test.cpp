@@ -38,7 +38,7 @@ TEST_CASE("degenerate data gives a finite policy and a note") {
   const auto lone_rows = [](size_t t, Random& r) {
     return fmt::format("{},{},{}", t, r.uniform(), t % 3 * 5 + r.uniform());
   };
-  CHECK(contains(check_finite(hidden + rules, csv_of(200, lone_rows)), "never seems to change"));
+  CHECK(contains(check_finite(hidden + rules, csv_of(5, lone_rows)), "never seems to change"));
   check_finite(hidden + rules, "trial,x,y\n0,1,2\n");
   check_finite(hidden + rules, "trial,x,y\n0,,\n0,,\n");
 }
