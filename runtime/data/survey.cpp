@@ -63,7 +63,8 @@ struct Cells {
       ++dates;
       number = static_cast<double>(instant->seconds);
       day_first = day_first || instant->order == csv::Instant::Order::DayFirst;
-      if (instant->if_day_first != 0) if_day_first.emplace_back(values.size(), instant->if_day_first);
+      if (instant->if_day_first != 0)
+        if_day_first.emplace_back(values.size(), instant->if_day_first);
     } else {
       return put(dictionary.code(std::string(cell)), true);
     }
@@ -79,7 +80,8 @@ struct Cells {
   void join(const Cells& later) {
     Series codes;
     for (const std::string& text : later.dictionary.texts)
-      codes.push_back(dictionary.code(text, ColumnSurvey::most_texts));
+      codes.push_back(dictionary.code(csv::is_utf8(text) ? csv::composed(text) : text,
+                                      ColumnSurvey::most_texts));
     const size_t begin = values.size();
     values.insert(values.end(), later.values.begin(), later.values.end());
     is_text.resize(values.size());
@@ -93,7 +95,8 @@ struct Cells {
     numbers += later.numbers;
     dates += later.dates;
     day_first = day_first || later.day_first;
-    for (const auto& [row, shift] : later.if_day_first) if_day_first.emplace_back(begin + row, shift);
+    for (const auto& [row, shift] : later.if_day_first)
+      if_day_first.emplace_back(begin + row, shift);
   }
 };
 
@@ -113,7 +116,8 @@ struct Entry {
   ColumnSurvey finish(size_t all_files, size_t rows) {
     using Kind = ColumnSurvey::Kind;
     cells.pad(rows);
-    for (const auto& [row, shift] : cells.if_day_first) cells.values[row] += cells.day_first ? shift : 0;
+    for (const auto& [row, shift] : cells.if_day_first)
+      cells.values[row] += cells.day_first ? shift : 0;
     ColumnSurvey column{.header = header,
                         .kind = cells.dates > 0 ? Kind::Date : Kind::Number,
                         .everywhere = files == all_files,

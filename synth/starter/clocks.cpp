@@ -67,7 +67,7 @@ bool is_surely_time(const Field& field) {
 Fields likely_clocks(const Fields& fields) {
   Fields found;
   std::ranges::copy_if(fields, std::back_inserter(found), [](const Field* field) {
-    return may_be_time(*field) && field->texts.empty() && field->runs > 1 && !field->says.is_id &&
+    return may_be_time(*field) && field->runs > 1 && !field->says.is_id &&
            (is_surely_time(*field) || field->says.is_timely);
   });
   // A date alone, or whole seconds beside finer stamps, stand still for long.

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "lang/ir/graph.hpp"
+#include "runtime/data/csv/text.hpp"
 
 namespace pilot::starter {
 namespace {
@@ -41,23 +42,24 @@ void mark(Field& field, double code) {
   field.describe();
 }
 
-// The same name, with the other axis.
-std::vector<std::string> partner_of(std::vector<std::string> words) {
-  static const std::map<std::string, std::string> axes{
-      {"lon", "lat"}, {"long", "lat"}, {"lng", "lat"}, {"longitude", "latitude"}};
-  for (std::string& word : words) {
-    if (axes.contains(word)) {
-      word = axes.at(word);
-    } else if (word.ends_with('x') && word != "max" && word != "px") {
-      word.back() = 'y';
-    } else if (word.starts_with('x')) {
-      word.front() = 'y';
-    } else {
-      continue;
-    }
-    return words;
+// The names that its other axis may have.
+std::vector<std::string> partners_of(const std::string& name) {
+  std::vector<std::string> names;
+  for (const auto& [own, other] : {std::pair<std::string, std::string>{"x", "y"},
+                                   {"longitude", "latitude"},
+                                   {"long", "lat"},
+                                   {"lon", "lat"},
+                                   {"lng", "lat"}}) {
+    for (size_t at = name.find(own); at != std::string::npos; at = name.find(own, at + 1))
+      names.push_back(std::string(name).replace(at, own.size(), other));
   }
-  return {};
+  return names;
+}
+
+// Neighbours of any name, which are nearly always moving.
+bool are_zero_together(const Field& x, const Field& y) {
+  const auto is_zero = [](double cell) { return cell == 0; };
+  return 4 * x.runs > 3 * x.present && std::ranges::equal(x.cells, y.cells, {}, is_zero, is_zero);
 }
 
 // A point that comes to rest at the origin gets there step by step. One that is lost leaps there.
@@ -105,23 +107,29 @@ void mark_lost_codes(Field& field) {
 }
 
 std::vector<std::pair<Field*, Field*>> mark_lost_points(const Fields& fields, const Order& order) {
-  std::map<std::vector<std::string>, Field*> by_name;
+  Fields axes;
+  std::map<std::string, Field*> by_name;
   for (Field* field : fields) {
     if (field->is_number() && field->values.size() > few_values && !may_rest(*field))
-      by_name[field->says.words] = field;
+      by_name[csv::caseless(field->header)] = axes.emplace_back(field);
   }
   std::vector<std::pair<Field*, Field*>> points;
-  for (const auto& [words, x] : by_name) {
-    const auto partner = by_name.find(partner_of(words));
-    if (partner == by_name.end() || partner->second == x) continue;
-    Field* y = partner->second;
-    if (!is_lost_at_origin(*x, *y, order)) continue;
+  const auto try_point = [&](Field* x, Field* y) {
+    if (!is_lost_at_origin(*x, *y, order)) return;
     for (size_t row = 0; row < x->cells.size(); ++row) {
       if (x->cells[row] == 0 && y->cells[row] == 0) x->cells[row] = y->cells[row] = missing_value;
     }
     x->describe();
     y->describe();
     points.emplace_back(x, y);
+  };
+  for (Field* x : axes) {
+    for (const std::string& name : partners_of(csv::caseless(x->header))) {
+      if (by_name.contains(name)) try_point(x, by_name[name]);
+    }
+  }
+  for (size_t i = 1; i < axes.size(); ++i) {
+    if (are_zero_together(*axes[i - 1], *axes[i])) try_point(axes[i - 1], axes[i]);
   }
   return points;
 }

@@ -41,7 +41,7 @@ std::string why_unreadable(const Field& field) {
 
 // A setting may differ in each of a few episodes too, but not in each of many.
 bool is_id(const Field& field, const Order& order) {
-  if (!field.whole) return false;
+  if (!field.whole) return field.says.is_id && Trend(field, order).changes() == 0;
   const bool of_episodes = field.says.job == Job::Subject || field.says.job == Job::Episode;
   return field.says.is_id || (of_episodes && Trend(field, order).changes() == 0) ||
          (field.says.unit.empty() && order.episodes.size() >= (field.is_number() ? 20 : 5) &&
@@ -62,6 +62,16 @@ std::string why_misleading(const Field& field, const Order& order, const Field* 
   }
   if (is_id(field, order)) return "it is an id";
   if (field.kind != Kind::Text || field.values.size() <= few_values) return "";
+  const auto is_text = [](const std::string& cell) {
+    double number = 0;
+    return !csv::read_number(cell, number);
+  };
+  const auto is_fraction = [](const auto& number) {
+    return number.first != std::floor(number.first);
+  };
+  if (const auto odd = std::ranges::find_if(field.texts, is_text);
+      odd != field.texts.end() && std::ranges::any_of(field.spellings, is_fraction))
+    return fmt::format("among its numbers, {} {}", csv::shown(*odd), csv::why_no_number(*odd));
   if (field.values.size() >= Field::most_texts)
     return fmt::format("it holds more than {} different texts", Field::most_texts - 1);
   return 3 * field.values.size() > field.present ? "its texts seldom repeat" : "";
@@ -113,6 +123,7 @@ class Planner {
 
   Plan run() && {
     follow_options();
+    refuse_row_of_units();
     for (Field* field : used_as({Use::Input})) leave_out(*field, why_unreadable(*field));
     find_frames();
     each_of({Use::Input, Use::Output}, mark_lost_codes);
@@ -181,6 +192,19 @@ class Planner {
     if (!options_.group.empty()) plan_.framing.group = &named(options_.group, Use::Frame);
     if (!options_.time.empty()) plan_.framing.clock = &named(options_.time, Use::Frame);
     for (const std::string& header : options_.ignore) named(header, Use::Ignored);
+  }
+
+  // Text in the first row alone of several columns is no code for a lost sample. Loading says what
+  // is wrong with it.
+  void refuse_row_of_units() {
+    std::string text = "actions A, B\nrule * -> * when ??\n";
+    size_t count = 0;
+    for (const Field* field : used_as({Use::Input, Use::Output, Use::Frame})) {
+      if (field->is_number() && field->texts.size() == 1 && std::isnan(field->cells[0]) &&
+          field->present + file_ends_.size() == field->cells.size())
+        text += fmt::format("input c{} from {}\n", count++, quote(field->header));
+    }
+    if (count > 1) load(compile(parse(text)), recordings_);
   }
 
   void take_label(Field& field) {

@@ -220,6 +220,32 @@ TEST_CASE("a stuck code is a lost sample, and a value at rest is not") {
   CHECK_FALSE(made.has("missing hand"));
 }
 
+TEST_CASE("each point has its own lost samples, whatever its axes are called") {
+  const auto axis = [](int start, int seed) {
+    return numbers([=](int i) {
+      return (i + start) % 200 < 12 ? 0 : 50 + 30 * std::sin(i / 25.0) + noise(i, seed);
+    });
+  };
+  const Started made = start_with({{"x1", axis(0, 1)},
+                                   {"x2", axis(50, 2)},
+                                   {"y1", axis(0, 3)},
+                                   {"y2", axis(50, 4)},
+                                   {"across", axis(100, 5)},
+                                   {"down", axis(100, 6)}});
+  for (const char* pair : {"x1, y1", "x2, y2", "across, down"})
+    CHECK(made.has(fmt::format("missing {} when", pair)));
+}
+
+TEST_CASE("numbers that cannot be read are named, and a row of units is no frame") {
+  const Started made =
+      start_with({{"sum", [](int i) {
+                     return fmt::format("{:.1f}{}", std::fabs(noise(i)), i % 2 == 0 ? "-" : "");
+                   }}});
+  CHECK(made.says("`sum`: left out, as among its numbers, `"));
+  const auto row = [](int i) { return fmt::format("{},{},{}", i / 10.0, noise(i), side(i)); };
+  CHECK_THROWS_AS(start(csv_of("time,x,act\ns,m,", 100, row), {.label = "act"}), UserError);
+}
+
 TEST_CASE("codes and texts get their levels, and quantities do not") {
   const auto level = [](int i, size_t count) { return Random(i / 4).below(count); };
   const Started made = start_with(
