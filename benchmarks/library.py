@@ -118,10 +118,10 @@ def copies() -> None:
 
 def memory(count: int) -> None:
     sketch = pilot.Sketch(
-        'actions A, B, C\nlabel "action"\ninput x0\ninput x1\nfunctions delta\n'
-        "rule A -> B when ??\nrule * -> * when chance(?)\n"
+        'actions A, B, C\nlabel "action"\ninput x0\nrule A -> B when ?? > ?\nfeatures x0\nfunctions\n'
+        "rule * -> * when chance(0.1)\n"
     )
-    data = frames(300, 3)
+    data = frames(200, 3)
     print("\n| Syntheses | Kernels compiled | Resident MB |\n|---|---|---|")
     kernels = 0
     for done in range(1, count + 1):

@@ -19,7 +19,8 @@ def learn():
     policy = pilot.Sketch.read("source/examples/stop/sketch.pilot").synthesize(trips)
     assert policy.summary["kernels"] > 0, "LLVM has compiled nothing"
     assert str(policy) == Path("driver.pilot").read_text()
-    assert (policy.run(trips)["action"] == trips["action"]).mean() > 0.8
+    assert len(policy.run(trips)) == len(trips)
+    assert policy.evaluate(trips, label="action")["policy_accuracy"] > 0.8
 
 
 def libraries():

@@ -15,9 +15,7 @@ EXAMPLE = Path(__file__).parents[2] / "examples" / "workbook"
 def test_the_study_finds_the_synthetic_drivers_rules(tmp_path):
     for script in ("generate.py", "study.py"):
         subprocess.run([sys.executable, EXAMPLE / script, tmp_path], check=True)
-    rules = pilot.Policy.read(tmp_path / "glances.pilot").rules.set_index("to")[
-        "condition"
-    ]
+    rules = pilot.Policy.read(tmp_path / "glances.pilot").rules.set_index("to")["condition"]
     assert "indicator" in rules["MIRROR"]
     assert "speed" in rules["PHONE"]
     assert not rules.str.contains("cabin").any()

@@ -36,6 +36,10 @@ class Program:
 
     def __init__(self, text: str, path: Path | None = None) -> None:
         """As `parse`."""
+        if not isinstance(text, str):
+            raise TypeError(
+                f"a program's text is a str, not {type(text).__name__}; `read` takes a path"
+            )
         name = f"<{type(self).__name__.lower()}>" if path is None else os.fspath(path)
         self._program = _core.Program(text, name, self._is_policy)
 
