@@ -81,7 +81,9 @@ bool has_rule(const Model& policy, Pair pair) {
                              [&](const Rule& rule) { return Pair(rule.from, rule.to) == pair; });
 }
 
-bool has_data(const Explanation& seen) { return !seen.hindsight.beliefs.p.empty(); }
+bool has_data(const Explanation& seen) {
+  return std::ranges::any_of(seen.actions, [](const ActionUse& use) { return use.frames > 0; });
+}
 
 Drawing switch_matrix(const Model& policy, const Explanation& seen) {
   std::vector counts(policy.actions.size(), Series(policy.actions.size()));

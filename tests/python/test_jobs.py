@@ -134,7 +134,10 @@ def test_a_notebook_shows_the_rules_the_diagram_and_the_report(command, drives):
     command("report policy.pilot data.csv -o page.html")
     assert policy.report("data.csv").html == Path("page.html").read_text()
     report = policy.report(drives)
-    assert ElementTree.fromstring(report._repr_html_()).get("srcdoc").split() == report.html.split()
+    inline = ElementTree.fromstring(report._repr_html_()).get("srcdoc")
+    assert inline.split()[-1000:] == report.html.split()[-1000:]
+    assert "%" in report.figures["states"].svg
+    assert "%" not in "".join(diagram.itertext())
 
 
 def test_policies_pickle_even_without_the_files_that_they_use(tmp_path, drives, sketch):

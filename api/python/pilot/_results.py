@@ -113,7 +113,9 @@ class Report:
 
     def _repr_html_(self) -> str:
         # In a frame of its own, neither its styles nor its script reach the notebook.
+        # Without the base, its links to its own sections would lead to the notebook's address.
+        page = html.escape('<base href="about:srcdoc">' + self.html)
         return (
-            f'<iframe sandbox="allow-scripts allow-downloads" srcdoc="{html.escape(self.html)}" '
+            f'<iframe sandbox="allow-scripts allow-downloads" srcdoc="{page}" '
             'title="pilot report" style="width: 100%; height: 800px; border: 0"></iframe>'
         )
