@@ -28,10 +28,8 @@ class Arranger::Pass {
   void follow(size_t strand, size_t begin, size_t end) {
     State& state = owner_.states_[strand];
     for (size_t row = begin; row < end; ++row) {
-      while (empty_ != rows_.empty.end() && *empty_ <= row) {
-        ++skipped_;
-        if (*empty_++ == row && ++row == end) return;
-      }
+      for (; empty_ != rows_.empty.end() && *empty_ <= row; ++empty_) ++skipped_;
+      if (skipped_ > 0 && empty_[-1] == row) continue;
       const size_t skipped = std::exchange(skipped_, 0);
       const bool goes_on = std::exchange(owner_.last_strand_, strand) == strand;
       const Ticker::Tick tick =

@@ -88,7 +88,8 @@ class Stream {
       while (above.lines_passed() < fault.line && above.next()) {
       }
       const size_t line = line_;
-      if (fault.line > 0 && !above.rest().empty()) read({text.data(), above.rest().data()}, false);
+      if (fault.line > 0 && !above.rest().empty())
+        read(text.substr(0, text.size() - above.rest().size()), false);
       line_ = line;
       throw;
     }

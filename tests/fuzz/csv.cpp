@@ -90,11 +90,13 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
     try {
       work();
     } catch (const UserError& error) {
-      const std::string message = error.what();
-      require(message.starts_with(paths[0]) || message.starts_with("error: " + paths[0]),
-              "an error names the file", message);
-      require(std::ranges::none_of(message, [](unsigned char c) { return c < ' '; }),
-              "an error is one line of plain text", message);
+      for (const Diagnostic& one : error.diagnostics()) {
+        const std::string& message = one.text;
+        require(message.starts_with(paths[0]) || message.starts_with("error: " + paths[0]),
+                "an error names the file", message);
+        require(std::ranges::none_of(message, [](unsigned char c) { return c < ' '; }),
+                "an error is one line of plain text", message);
+      }
     }
   };
   check_cuts({data, data + size});

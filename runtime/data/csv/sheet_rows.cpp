@@ -51,7 +51,7 @@ std::string_view SheetRows::cell(size_t field) {
   Field& own = fields_[field];
   if (column.kind == SheetColumn::Kind::Texts) {
     const int32_t code = column.codes[row_];
-    if (code < 0) return {own.text.data(), 0};
+    if (code < 0) return {};
     own.levels.resize(column.levels.size());
     std::string& level = own.levels.at(code);
     if (level.empty()) level.assign(Splitter::trimmed(column.levels[code])).append(overread, '\0');
@@ -59,7 +59,7 @@ std::string_view SheetRows::cell(size_t field) {
   }
   const double number = column.numbers[row_];
   char* const text = own.text.data();
-  if (std::isnan(number)) return {text, 0};
+  if (std::isnan(number)) return {};
   if (const auto bits = std::bit_cast<uint64_t>(number); own.size == 0 || own.bits != bits) {
     constexpr double year_9000 = 2.2e11;
     const bool date = column.kind == SheetColumn::Kind::Dates && std::fabs(number) < year_9000;
