@@ -157,7 +157,7 @@ TEST_CASE("no context is made the episode to explain rows that are out of order"
   }
 }
 
-TEST_CASE("--episode, --group and --time overrule the guesses") {
+TEST_CASE("the options --episode, --group and --time overrule the guesses") {
   const Columns columns{{"a", blocks(600)},
                         {"b", blocks(200, 3)},
                         {"trial", blocks(100)},
