@@ -102,6 +102,7 @@ class Ring {
     count_switches();
     for (const auto& [action, fired] : from_any_) draw_any(action, fired);
     for (const auto& [pair, fired] : switches_) draw_switch(pair, fired);
+    place_counts();
     for (const auto& [at, words] : counts_)
       drawing.text(at, words, {.size = 11.5, .anchor = 0.5, .on_paper = true});
     draw_boxes();
@@ -110,6 +111,19 @@ class Ring {
   Drawing drawing;
 
  private:
+  struct Arrow {
+    static constexpr int steps = 40;
+    Point from;
+    Point via;
+    Point to;
+    std::string count;
+
+    Point at(int step) const {
+      const double t = static_cast<double>(step) / steps;
+      return (1 - t) * (1 - t) * from + 2 * t * (1 - t) * via + t * t * to;
+    }
+  };
+
   void place_boxes() {
     const auto count = static_cast<double>(policy_.actions.size());
     Point largest;
@@ -178,9 +192,30 @@ class Ring {
     const bool ruled = has_rule(policy_, pair);
     draw_arrow(drawing, from, via, to, ruled ? pen(pair.second, fired) : Pen{ink, 1, 0.6, true});
     if (!has_data(seen_)) return;
-    // Off the middle, where arrows across the ring would cross.
-    counts_.emplace_back(0.4225 * from + 0.455 * via + 0.1225 * to,
-                         count_text(fired) + (ruled ? "" : ", no rule"));
+    arrows_.push_back({from, via, to, count_text(fired) + (ruled ? "" : ", no rule")});
+  }
+
+  // Each count goes where its arrow is clear of the other arrows and counts, and else near the
+  // middle.
+  void place_counts() {
+    for (const Arrow& arrow : arrows_) {
+      const auto merit = [&](int step) {
+        const Point at = arrow.at(step);
+        double clear = 22;
+        const auto keep_off = [&](Point other, double room) {
+          clear = std::min(clear, std::hypot(0.7 * (at.x - other.x), at.y - other.y) - room);
+        };
+        for (const Arrow& other : arrows_) {
+          for (int i = 0; i <= Arrow::steps && &other != &arrow; ++i) keep_off(other.at(i), 0);
+        }
+        for (const auto& count : counts_) keep_off(count.first, 14);
+        return clear - 0.2 * std::abs(step - Arrow::steps / 2);
+      };
+      int best = 6;
+      for (int step = best; step < Arrow::steps - 8; ++step)
+        best = merit(step) > merit(best) ? step : best;
+      counts_.emplace_back(arrow.at(best), arrow.count);
+    }
   }
 
   void draw_boxes() {
@@ -211,6 +246,7 @@ class Ring {
   std::map<Pair, double> switches_;
   std::map<size_t, double> from_any_;
   double most_ = 1;
+  std::vector<Arrow> arrows_;
   std::vector<std::pair<Point, std::string>> counts_;
 };
 

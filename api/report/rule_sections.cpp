@@ -235,8 +235,9 @@ Html folds_section(const Study& study, Gallery& gallery) {
       "The whole search ran again {} times, each time without some of the {} groups, and its rules "
       "were scored on those. The intervals are 95 %, over groups.",
       result.folds.size(), groups[0].size()));
-  section += pooled_table(result);
-  Html charts = gallery.show(held_out_chart(result));
+  section += html(R"(<div class="row">{}{}</div>)", pooled_table(result),
+                  gallery.show(held_out_chart(result)));
+  Html charts;
   if (!result.recurrences.empty()) {
     const size_t count = std::min(result.recurrences.size(), most_recurrences);
     charts += gallery.show(

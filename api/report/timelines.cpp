@@ -30,7 +30,8 @@ Json as_json(const Packed& packed) {
 
 template <class Value>
 Json packed_first(const std::vector<Value>& values, size_t frames) {
-  return as_json(packed_whole(Series(values.data(), values.data() + frames)));
+  return as_json(
+      packed_whole(Series(values.begin(), values.begin() + static_cast<ptrdiff_t>(frames))));
 }
 
 // Of the first frames: all but the values.
@@ -51,6 +52,8 @@ Json actions_json(const Study& study, const std::vector<Lane>& lanes, size_t fra
     object["actions"].push_back(
         {{"name", legible(study.policy.actions[a].name)}, {"colour", action_colour(a)}});
   }
+  if (const std::vector<bool>& filled = study.table.filled; !filled.empty())
+    object["filled"] = packed_first(filled, frames);
   for (const RuleUse& use : study.seen.rules)
     object["rules"].push_back(line_number(study.policy, use.line));
   return object;

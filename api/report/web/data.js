@@ -117,6 +117,7 @@ async function readData() {
     ...data.traces.map(async trace => trace.series = await Series.from(trace.series)),
     ...(data.points?.series ?? []).map(async (one, i, all) => all[i] = await Series.from(one)),
   ]);
+  data.filled &&= await Series.from(data.filled);
   data.clock = data.traces.find(trace => trace.clock);
   data.traces = data.traces.filter(trace => !trace.clock);
   data.disagreements = findDisagreements(data);

@@ -105,6 +105,7 @@ function showFrame(own) {
   });
   const values = [...data.clock ? [data.clock] : [], ...data.traces].map(trace => row(trace.name, valueText(trace, frame)));
   byId('readout').replaceChildren(element('h3', {}, `Frame ${countText(own)}`),
+    data.filled?.at(frame) ? 'It fills a gap of the clock, and is no row of the data.' : '',
     element('dl', {class: 'lanes'}, ...lanes), element('dl', {}, ...values));
   cursor.hidden = frame < view.begin || frame >= view.end;
   Object.assign(cursor.style, {left: `${view.x(frame)}px`, width: `${view.scale}px`});
