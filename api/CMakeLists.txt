@@ -9,6 +9,8 @@ target_link_libraries(pilot_jobs PUBLIC pilot_synth nlohmann_json::nlohmann_json
                                  PRIVATE fmt::fmt ZLIB::ZLIB ${UTF8PROC_LIBRARY} ${CMAKE_DL_LIBS})
 target_include_directories(pilot_jobs PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/report/web)
 target_compile_options(pilot_jobs PRIVATE ${PILOT_COLD_CODE})
+# This one runs once a frame.
+set_source_files_properties(report/packing.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
 
 # A library over the jobs. It exports only what the exports.map beside it lists, so that the LLVM
 # inside cannot clash with a caller's own.

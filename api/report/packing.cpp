@@ -3,6 +3,7 @@
 #include <zlib.h>
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cmath>
 
@@ -11,6 +12,9 @@
 
 namespace pilot {
 namespace {
+
+constexpr int full_digits = 6;
+constexpr int fewer_digits = 4;
 
 void put(std::string& bytes, uint64_t number) {
   for (; number >= 0x80; number >>= 7U) bytes += static_cast<char>(number | 0x80U);
@@ -83,10 +87,20 @@ Packed with_digits(std::span<const double> values, int digits) {
   return {encoded(values, changes, power), power};
 }
 
+// Judged by stretches spread over the values.
+size_t size_with(std::span<const double> values, int digits) {
+  constexpr size_t stretch = 256;
+  Series sample;
+  for (size_t t = 0; t < values.size(); t += std::max(stretch, values.size() / 50)) {
+    const auto part = values.subspan(t, std::min(stretch, values.size() - t));
+    sample.insert(sample.end(), part.begin(), part.end());
+  }
+  return with_digits(sample, digits).data.size() * values.size() / sample.size();
+}
+
 std::vector<size_t> thinned(std::span<const double> values, std::span<const size_t> events,
                             size_t stride) {
   std::vector<size_t> frames;
-  if (events.size() <= values.size() / stride) frames.assign(events.begin(), events.end());
   for (size_t begin = 0; begin < values.size(); begin += stride) {
     size_t least = begin;
     size_t most = begin;
@@ -96,9 +110,12 @@ std::vector<size_t> thinned(std::span<const double> values, std::span<const size
       if (values[t] < values[least] || std::isnan(values[least])) least = t;
       if (values[t] > values[most] || std::isnan(values[most])) most = t;
     }
-    frames.insert(frames.end(), {least, most, missing.value_or(least)});
+    std::array kept{least, most, missing.value_or(least)};
+    std::ranges::sort(kept);
+    frames.insert(frames.end(), kept.begin(), kept.end());
   }
-  std::ranges::sort(frames);
+  if (events.size() <= values.size() / stride)
+    std::ranges::inplace_merge(frames, frames.insert(frames.end(), events.begin(), events.end()));
   frames.erase(std::ranges::unique(frames).begin(), frames.end());
   return frames;
 }
@@ -109,21 +126,30 @@ std::string packed_bytes(std::string_view bytes) {
   uLongf size = compressBound(bytes.size());
   std::string deflated(size, 0);
   if (compress2(reinterpret_cast<Bytef*>(deflated.data()), &size,
-                reinterpret_cast<const Bytef*>(bytes.data()), bytes.size(), 3) != Z_OK)
+                reinterpret_cast<const Bytef*>(bytes.data()), bytes.size(), Z_BEST_SPEED) != Z_OK)
     throw std::bad_alloc();
   return base64({deflated.data(), size}).markup;
 }
 
-Packed packed_whole(std::span<const double> values) { return with_digits(values, 6); }
+Packed packed_whole(std::span<const double> values) { return with_digits(values, full_digits); }
+
+size_t likely_size(std::span<const double> values) { return size_with(values, full_digits); }
 
 Packed packed_within(std::span<const double> values, std::span<const size_t> events,
                      size_t most_bytes) {
-  Packed packed = with_digits(values, 4);
-  while (packed.data.size() > most_bytes && packed.stride < values.size()) {
-    const size_t from = std::max<size_t>(packed.stride, 3);
-    packed.stride = from + 1 + from * (packed.data.size() - most_bytes) / (most_bytes + 1);
-    packed.data = encoded(values, thinned(values, events, packed.stride), packed.power);
+  size_t size = 0;
+  for (const int digits : {full_digits, fewer_digits}) {
+    if ((size = size_with(values, digits)) > most_bytes) continue;
+    Packed packed = with_digits(values, digits);
+    if ((size = packed.data.size()) <= most_bytes) return packed;
   }
+  // A run's two values, with their frames, take about as much as three of all frames.
+  Packed packed{.power = power_for(values, fewer_digits), .stride = 3};
+  do {
+    packed.stride = packed.stride * size * 21 / (20 * most_bytes + 1) + 1;
+    packed.data = encoded(values, thinned(values, events, packed.stride), packed.power);
+    size = packed.data.size();
+  } while (size > most_bytes && packed.stride < values.size());
   return packed;
 }
 

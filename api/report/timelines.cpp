@@ -113,6 +113,7 @@ Json points_json(const Study& study, size_t frames, size_t most_bytes) {
 struct Channel {
   Json head;
   std::function<Series()> values;
+  size_t size = 0;  // if it were packed whole
   Packed packed;
 };
 
@@ -173,30 +174,34 @@ std::vector<Channel> channels_of(const Study& study, const Lane& lane, size_t& l
 // Those that take least stay whole, and the others share what is left alike.
 void pack(std::vector<Channel>& channels, const std::vector<Lane>& lanes, size_t frames,
           size_t room) {
-  parallel_for(channels.size(), [&](size_t i) {
-    channels[i].packed = packed_whole(std::span<const double>(channels[i].values()).first(frames));
-  });
-  std::vector<size_t> sizes;
-  for (const Channel& channel : channels) {
-    sizes.push_back(channel.packed.data.size());
-    room -= std::min(room, channel.head.dump().size());
-  }
-  std::ranges::sort(sizes);
-  size_t whole = 0;
-  while (whole < sizes.size() && sizes[whole] * (sizes.size() - whole) <= room)
-    room -= sizes[whole++];
-  if (whole == sizes.size()) return;
-  const size_t share = room / (sizes.size() - whole);
   std::vector<size_t> switches;
   for (size_t t = 1; t < frames; ++t) {
     const auto turns = [&](const Lane& lane) { return lane.actions[t] != lane.actions[t - 1]; };
     if (std::ranges::any_of(lanes, turns)) switches.push_back(t);
   }
-  parallel_for(channels.size(), [&](size_t i) {
-    if (channels[i].packed.data.size() > share)
-      channels[i].packed = packed_within(
-          std::span<const double>(channels[i].values()).first(frames), switches, share);
-  });
+  const auto values_of = [&](const Channel& channel) {
+    Series values = channel.values();
+    values.resize(frames);
+    return values;
+  };
+  parallel_for(channels.size(), [&](size_t i) { channels[i].size = likely_size(values_of(channels[i])); });
+  std::vector<Channel*> waiting;
+  for (Channel& channel : channels) {
+    waiting.push_back(&channel);
+    room -= std::min(room, channel.head.dump().size() + 60);
+  }
+  std::ranges::stable_sort(waiting, {}, &Channel::size);
+  for (std::span rest = waiting; !rest.empty();) {
+    const size_t share = room / rest.size();
+    const auto small = static_cast<size_t>(
+        std::ranges::count_if(rest, [&](const Channel* channel) { return channel->size <= share; }));
+    const std::span batch = rest.first(small > 0 ? small : rest.size());
+    parallel_for(batch.size(), [&](size_t i) {
+      batch[i]->packed = packed_within(values_of(*batch[i]), switches, share);
+    });
+    for (const Channel* channel : batch) room -= std::min(room, channel->packed.data.size());
+    rest = rest.subspan(batch.size());
+  }
 }
 
 // With no `<` in it, nothing can end the element that holds it.
