@@ -2,6 +2,7 @@
 #pragma once
 
 #include "api/report/drawing.hpp"
+#include "runtime/metrics/residuals.hpp"
 #include "synth/analysis/folds.hpp"
 #include "synth/analysis/front.hpp"
 
@@ -22,5 +23,8 @@ Figure held_out_chart(const CrossValidation& result);
 
 // The action must have a recorded visit.
 Figure duration_chart(const Model& policy, const Durations& durations, size_t action);
+
+// Of one output, which is the `place`th that is observed: a line for each of the commonest actions.
+Figure residual_chart(const Model& policy, std::vector<Residuals> by_action, size_t place);
 
 }  // namespace pilot

@@ -1,11 +1,10 @@
 // How well the policy explains the data, and whether its rollouts look like the data.
 #include <algorithm>
 #include <cmath>
-#include <map>
 
 #include "api/report/charts.hpp"
 #include "api/report/diagrams.hpp"
-#include "api/report/heat_map.hpp"
+#include "api/report/plot.hpp"
 #include "api/report/sections.hpp"
 #include "api/report/wording.hpp"
 
@@ -14,8 +13,6 @@ namespace {
 
 constexpr size_t member_bytes = 100'000;
 constexpr size_t most_duration_charts = 24;
-constexpr size_t most_traced_outputs = 8;
-constexpr size_t most_drawn_frames = 1500;
 
 Html fit_table(const Study& study, const std::string& title, auto fit_of) {
   std::vector<std::string> heads{title};
@@ -84,34 +81,6 @@ Html duration_table(const Model& policy, const Durations& durations) {
     row({}, "simulated", durations.simulated[a]);
   }
   return table.whole();
-}
-
-Html horizon_table(const Study& study) {
-  if (!study.horizons) return {};
-  return {};
-}
-
-Html rollout_figures(const Study& study, Gallery& gallery) {
-  const Model& policy = study.policy;
-  Episode first = study.table.episodes[0];
-  first.end = std::min(first.end, first.begin + most_drawn_frames);
-  const Table table = study.table.subset({&first, 1});
-  // From the second frame, so that `prev` has a value.
-  const Stretch stretch{table.frames() > 1 ? 1U : 0U, table.frames()};
-  const Html other{" <code>pilot simulate</code> draws any other episode or span."};
-  Html figures;
-  if (has_point(policy)) {
-    figures += gallery.show(
-        heat_map(policy, table, stretch, {.rollouts = 128, .backdrop = study.sources.backdrop}),
-        html("Where the policy puts the point when it runs by itself on the recorded inputs. "
-             "The <a href=\"#episodes\">episodes</a> below each show their own.{}",
-             other));
-  }
-  if (drawn_outputs(policy).size() > most_traced_outputs)
-    return figures +=
-           html("<p><code>pilot simulate --trace</code> draws the outputs over time.</p>");
-  return figures += gallery.show(trace_figure(policy, table, stretch, {.rollouts = 128}),
-                                 html("The outputs that it draws by itself, over time.{}", other));
 }
 
 }  // namespace
@@ -223,12 +192,6 @@ Html durations_section(const Study& study, Gallery& gallery) {
               ? fmt::format(" The first {} actions have a chart.", most_duration_charts)
               : "")),
       charts, duration_table(study.policy, durations));
-}
-
-Html outputs_section(const Study& study, Gallery& gallery) {
-  if (drawn_outputs(study.policy).empty() || study.no_rollouts) return {};
-  Html section = rollout_figures(study, gallery);
-  return section += horizon_table(study);
 }
 
 }  // namespace pilot

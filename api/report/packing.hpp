@@ -24,7 +24,8 @@ Packed packed_whole(std::span<const double> values);
 // About the size of that, at a fraction of the cost.
 size_t likely_size(std::span<const double> values);
 
-// The same if it fits, or else with four digits and then fewer frames. `events` are frames that matter most.
+// The same if it fits, or else with four digits and then fewer frames. `events` are frames that
+// matter most.
 Packed packed_within(std::span<const double> values, std::span<const size_t> events,
                      size_t most_bytes);
 

@@ -49,6 +49,8 @@ Html fit_section(const Study& study, Gallery& gallery);
 Html groups_section(const Study& study, Gallery& gallery);
 Html front_section(const Study& study, Gallery& gallery);
 Html durations_section(const Study& study, Gallery& gallery);
+
+// output_section.cpp
 Html outputs_section(const Study& study, Gallery& gallery);
 
 }  // namespace pilot

@@ -36,6 +36,8 @@ void add_rules(Study& study) {
   for (size_t i = 0; i < curves.size(); ++i) {
     if (curves[i]) study.curves[wanted[i].first].push_back(std::move(*curves[i]));
   }
+  if (!study.policy.evidence.empty())
+    study.residuals = residuals(study.policy, study.table, study.seen.hindsight.beliefs);
   // The beliefs are the largest part of all, and have served.
   study.seen.hindsight.beliefs.p = Series();
   study.seen.hindsight.left = std::vector<float>();

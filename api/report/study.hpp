@@ -3,6 +3,7 @@
 
 #include "api/report/image.hpp"
 #include "runtime/metrics/horizon.hpp"
+#include "runtime/metrics/residuals.hpp"
 #include "synth/analysis/curve.hpp"
 #include "synth/analysis/folds.hpp"
 #include "synth/analysis/front.hpp"
@@ -39,6 +40,7 @@ struct Study {
   std::array<std::vector<GroupFit>, 2> groups;  // the first few: the policy, and constant rates
   std::vector<Switches> switches;
 
+  std::vector<Residuals> residuals;
   std::optional<std::string> no_rollouts;  // why there can be none
   std::optional<Durations> durations;
   std::optional<HorizonFigures> horizons;

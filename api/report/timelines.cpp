@@ -184,7 +184,8 @@ void pack(std::vector<Channel>& channels, const std::vector<Lane>& lanes, size_t
     values.resize(frames);
     return values;
   };
-  parallel_for(channels.size(), [&](size_t i) { channels[i].size = likely_size(values_of(channels[i])); });
+  parallel_for(channels.size(),
+               [&](size_t i) { channels[i].size = likely_size(values_of(channels[i])); });
   std::vector<Channel*> waiting;
   for (Channel& channel : channels) {
     waiting.push_back(&channel);
@@ -193,8 +194,8 @@ void pack(std::vector<Channel>& channels, const std::vector<Lane>& lanes, size_t
   std::ranges::stable_sort(waiting, {}, &Channel::size);
   for (std::span rest = waiting; !rest.empty();) {
     const size_t share = room / rest.size();
-    const auto small = static_cast<size_t>(
-        std::ranges::count_if(rest, [&](const Channel* channel) { return channel->size <= share; }));
+    const auto small = static_cast<size_t>(std::ranges::count_if(
+        rest, [&](const Channel* channel) { return channel->size <= share; }));
     const std::span batch = rest.first(small > 0 ? small : rest.size());
     parallel_for(batch.size(), [&](size_t i) {
       batch[i]->packed = packed_within(values_of(*batch[i]), switches, share);

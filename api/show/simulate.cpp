@@ -6,19 +6,13 @@
 #include <cmath>
 #include <utility>
 
+#include "api/report/horizons.hpp"
 #include "api/show/durations.hpp"
 #include "api/show/residuals.hpp"
 #include "api/show/text_table.hpp"
-#include "runtime/simulate/scene.hpp"
 
 namespace pilot::jobs {
 namespace {
-
-// The error between two texts' codes means nothing.
-bool has_error(const Model& policy, size_t drawn) {
-  const auto column = policy.outputs[drawn_outputs(policy)[drawn]].column;
-  return !column || policy.columns[*column].texts.empty();
-}
 
 // One predictor's figures by their keys, each as `part` gives it.
 Json scores_json(const Model& policy, const HorizonScores& scores,
@@ -63,59 +57,17 @@ Json as_json(const Model& policy, const HorizonFigures& figures, const Simulated
   return object;
 }
 
-// A column's title and one predictor's cell in it.
-using Cells = std::vector<std::pair<std::string, std::string>>;
-
-std::string error_text(double value) {
-  return std::fabs(value) >= 1e3 && std::fabs(value) < 1e10 ? fmt::format("{:.0f}", value)
-                                                            : fmt::format("{:#.4g}", value);
-}
-
-std::string score_text(double value) { return fmt::format("{:.3f}", value); }
-
-// The point's two outputs show as one error.
-Cells cells_of(const Model& policy, const HorizonScores& scores) {
-  Cells cells;
-  const auto add = [&](std::string title, const std::optional<HorizonScore>& score, auto text) {
-    std::string cell = score ? text(score->value) : "-";
-    if (score && std::isfinite(score->over_policy.high))
-      cell += fmt::format(" ({} to {})", text(score->low), text(score->high));
-    const bool differs = score && (score->over_policy.low > 0 || score->over_policy.high < 0);
-    cells.emplace_back(std::move(title) + "  ", cell + (differs ? " *" : "  "));
-  };
-  const auto add_error = [&](const std::string& name, size_t output, const auto& score) {
-    const std::string unit = policy.outputs[drawn_outputs(policy)[output]].unit.power(2).text();
-    add(unit.empty() ? name + " MSE" : fmt::format("{} MSE [{}]", name, unit), score, error_text);
-  };
-  const auto point = point_outputs(policy);
-  if (point) add_error("trajectory", point->x, scores.trajectory_mse);
-  for (size_t i = 0; i < scores.mse.size(); ++i) {
-    if (has_error(policy, i) && (!point || (i != point->x && i != point->y)))
-      add_error(policy.outputs[drawn_outputs(policy)[i]].name, i, scores.mse[i]);
-  }
-  if (!point) return cells;
-  add("object accuracy", scores.object_accuracy, score_text);
-  add("NSS", scores.nss, score_text);
-  add("KL", scores.kl, score_text);
-  return cells;
-}
-
-std::string name_of(const Horizon& horizon) {
-  if (!horizon.frames) return "to the end";
-  if (horizon.frames == 1) return "1 frame";
-  return horizon.seconds ? fmt::format("{} frames, {:.2f} s", *horizon.frames, *horizon.seconds)
-                         : fmt::format("{} frames", *horizon.frames);
-}
-
 std::string as_text(const Model& policy, const HorizonFigures& figures,
                     const SimulatedFigures& all) {
   TextRows rows{{"horizon", "predictor"}};
-  for (auto& [title, cell] : cells_of(policy, figures.horizons[0].scores[0]))
-    rows[0].push_back(std::move(title));
+  for (const HorizonCell& cell : horizon_cells(policy, figures.horizons[0].scores[0]))
+    rows[0].push_back(cell.title + "  ");
   for (const Horizon& horizon : figures.horizons) {
     for (const HorizonScores& scores : horizon.scores) {
-      rows.push_back({&scores == horizon.scores.data() ? name_of(horizon) : "", scores.predictor});
-      for (auto& [title, cell] : cells_of(policy, scores)) rows.back().push_back(std::move(cell));
+      rows.push_back({&scores == horizon.scores.data() ? horizon_name(horizon) : "", scores.predictor});
+      for (const auto& [title, value, interval, differs] : horizon_cells(policy, scores)) {
+        rows.back().push_back(value + (interval.empty() ? "" : " (" + interval + ")") + (differs ? " *" : "  "));
+      }
     }
   }
   std::string text = table_text(rows, 2).substr(1) +
