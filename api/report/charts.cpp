@@ -191,21 +191,26 @@ Figure residual_chart(const Model& policy, std::vector<Residuals> by_action, siz
   double top = 2.0 / bins;
   for (size_t i = 0; i < shares.size(); ++i) {
     const auto& ranks = by_action[i].ranks;
-    for (size_t rank = 0; rank < ranks.size(); ++rank) shares[i][rank * bins / ranks.size()] += ranks[rank];
+    for (size_t rank = 0; rank < ranks.size(); ++rank)
+      shares[i][rank * bins / ranks.size()] += ranks[rank];
     top = std::max(top, 1.05 * std::ranges::max(shares[i]));
   }
   const std::string& name = policy.outputs[by_action[0].output].name;
   const auto percent = [](double tick) { return number_text(100 * tick) + " %"; };
-  const Plot plot{{0, 1, 0, 320, false, false, "place of " + name + " in its distribution", percent},
-                  {0, top, 140, 0, false, false, "share of frames", percent}};
+  const Plot plot{
+      {0, 1, 0, 320, false, false, "place of " + name + " in its distribution", percent},
+      {0, top, 140, 0, false, false, "share of frames", percent}};
   Drawing drawing;
   plot.draw(drawing);
   std::vector<Key> keys{{Key::Mark::Line, {.opacity = 0.7, .dashed = true}, "if it is right"}};
   drawing.line(plot.at(0, 1.0 / bins), plot.at(1, 1.0 / bins), keys[0].pen);
   for (size_t i = 0; i < shares.size(); ++i) {
     std::vector<Point> points;
-    for (size_t bin = 0; bin < bins; ++bin) points.push_back(plot.at((static_cast<double>(bin) + 0.5) / bins, shares[i][bin]));
-    keys.push_back({Key::Mark::Line, {action_colour(by_action[i].action), 1.8}, policy.actions[by_action[i].action].name});
+    for (size_t bin = 0; bin < bins; ++bin)
+      points.push_back(plot.at((static_cast<double>(bin) + 0.5) / bins, shares[i][bin]));
+    keys.push_back({Key::Mark::Line,
+                    {action_colour(by_action[i].action), 1.8},
+                    policy.actions[by_action[i].action].name});
     drawing.line(points, keys.back().pen);
   }
   if (!all) keys.push_back({Key::Mark::Line, {.opacity = 0}, "(the commonest actions)"});

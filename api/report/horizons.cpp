@@ -29,7 +29,8 @@ std::vector<HorizonCell> horizon_cells(const Model& policy, const HorizonScores&
     HorizonCell& cell = cells.emplace_back(HorizonCell{std::move(title), "-"});
     if (!score) return;
     cell.value = text(score->value);
-    if (std::isfinite(score->over_policy.high)) cell.interval = text(score->low) + " to " + text(score->high);
+    if (std::isfinite(score->over_policy.high))
+      cell.interval = text(score->low) + " to " + text(score->high);
     cell.differs = score->over_policy.low > 0 || score->over_policy.high < 0;
   };
   const auto add_error = [&](const std::string& name, size_t output, const auto& score) {

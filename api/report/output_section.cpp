@@ -17,12 +17,21 @@ constexpr size_t most_columns = 4;  // of figures in a table, so that it fits on
 Html residual_figures(const Study& study, Gallery& gallery) {
   if (study.residuals.empty()) return {};
   const Model& policy = study.policy;
-  Listing table({"Output", "Action", "Bias", "RMS", "In the middle 50 %", "In the middle 95 %", "Auto\u00ADcorrelation"}, 2);
-  const auto number = [](std::optional<double> value) { return value ? html("{:.3g}", *value) : Html{"–"}; };
+  Listing table({"Output", "Action", "Bias", "RMS", "In the middle 50 %", "In the middle 95 %",
+                 "Auto\u00ADcorrelation"},
+                2);
+  const auto number = [](std::optional<double> value) {
+    return value ? html("{:.3g}", *value) : Html{"–"};
+  };
   for (const Residuals& one : study.residuals) {
     const Output& output = policy.outputs[one.output];
-    table.add({escaped(titled(output.name, output.unit.text())), chip(policy, one.action), number(one.bias), number(one.rms),
-               {percent_text(one.within_50())}, {percent_text(one.within_95())}, decimal(one.autocorrelation, 2)});
+    table.add({escaped(titled(output.name, output.unit.text())),
+               chip(policy, one.action),
+               number(one.bias),
+               number(one.rms),
+               {percent_text(one.within_50())},
+               {percent_text(one.within_95())},
+               decimal(one.autocorrelation, 2)});
   }
   const std::vector<size_t> drawn = drawn_outputs(policy);
   Html charts;
@@ -32,8 +41,10 @@ Html residual_figures(const Study& study, Gallery& gallery) {
     if (!own.empty()) charts += gallery.show(residual_chart(policy, own, i + 1));
   }
   return html(R"(<h3>Residuals</h3>{}<div class="row">{}</div>{})",
-              note("Where each recorded value falls in the distribution of its action. If that is right, the "
-                   "line is level; a U says that it is too narrow, a hump too wide, and a slope that it is off "
+              note("Where each recorded value falls in the distribution of its action. If that is "
+                   "right, the "
+                   "line is level; a U says that it is too narrow, a hump too wide, and a slope "
+                   "that it is off "
                    "centre. A high autocorrelation calls for a mean that reads the frame before."),
               charts, table.whole());
 }
@@ -47,13 +58,16 @@ Html horizon_table(const Study& study, size_t first) {
     return cells;
   };
   std::vector<std::string> heads{"Horizon", "Predictor"};
-  for (const HorizonCell& cell : cells_of(study.horizons->horizons[0].scores[0])) heads.push_back(cell.title);
+  for (const HorizonCell& cell : cells_of(study.horizons->horizons[0].scores[0]))
+    heads.push_back(cell.title);
   Listing table(heads, 2);
   for (const Horizon& horizon : study.horizons->horizons) {
     for (const HorizonScores& scores : horizon.scores) {
-      std::vector row{escaped(&scores == horizon.scores.data() ? horizon_name(horizon) : ""), escaped(scores.predictor)};
+      std::vector row{escaped(&scores == horizon.scores.data() ? horizon_name(horizon) : ""),
+                      escaped(scores.predictor)};
       for (const HorizonCell& cell : cells_of(scores))
-        row.push_back(html("{}{}<br><small>{}</small>", cell.differs ? "* " : "", cell.value, cell.interval));
+        row.push_back(
+            html("{}{}<br><small>{}</small>", cell.differs ? "* " : "", cell.value, cell.interval));
       table.add(row);
     }
   }
@@ -64,11 +78,18 @@ Html horizon_tables(const Study& study) {
   if (!study.horizons) return {};
   const size_t columns = horizon_cells(study.policy, study.horizons->horizons[0].scores[0]).size();
   if (columns == 0) return {};
-  Html tables = html("<h3>Prediction by horizon</h3>{}", note(fmt::format(
-      "Rollouts start from the recording and run on by themselves. Under each figure is its 95 % interval, and a * marks "
-      "a baseline that clearly differs from the policy.{}{}",
-      study.horizon_frames < study.table.frames() ? " The figures rest on " + counted(double(study.horizon_frames), "frame") + " of the data." : "",
-      columns > most_drawn_outputs ? fmt::format(" These are the first {}.", most_drawn_outputs) : "")));
+  Html tables = html(
+      "<h3>Prediction by horizon</h3>{}",
+      note(fmt::format("Rollouts start from the recording and run on by themselves. Under each "
+                       "figure is its 95 % interval, and a * marks "
+                       "a baseline that clearly differs from the policy.{}{}",
+                       study.horizon_frames < study.table.frames()
+                           ? " The figures rest on " +
+                                 counted(double(study.horizon_frames), "frame") + " of the data."
+                           : "",
+                       columns > most_drawn_outputs
+                           ? fmt::format(" These are the first {}.", most_drawn_outputs)
+                           : "")));
   for (size_t first = 0; first < std::min(columns, most_drawn_outputs); first += most_columns)
     tables += horizon_table(study, first);
   return tables;

@@ -23,7 +23,7 @@ std::pair<double, double> share_interval(const Curve::Bin& bin) {
   return {(middle - reach) / (bin.tried + z * z), (middle + reach) / (bin.tried + z * z)};
 }
 
-// Logarithmic where a twentieth of the firings would otherwise lie flat on zero.
+// Logarithmic where more than a few stray firings would otherwise lie flat on zero.
 Axis chance_axis(const Curve& curve) {
   double top = 1e-9;
   for (const Curve::Knot& knot : curve.line) top = std::max(top, knot.chance);
@@ -42,7 +42,7 @@ Axis chance_axis(const Curve& curve) {
     if (bin.fired >= 0.5) least = std::min(least, bin.fired / bin.tried);
     if (bin.predicted >= 0.05) least = std::min(least, bin.predicted / bin.tried);
   }
-  const bool logarithmic = flat > std::min(all / 20, 10.0) && least < top / 25;
+  const bool logarithmic = flat > std::clamp(all / 20, 2.5, 10.0) && least < top / 25;
   // A line that levels off not far below is shown whole.
   double lowest = least;
   for (const Curve::Knot& knot : curve.line) lowest = std::min(lowest, knot.chance);

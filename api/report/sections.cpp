@@ -57,7 +57,7 @@ Html note(std::string_view words) {
 
 Html chip(const Model& policy, std::optional<size_t> action) {
   if (!action) return {"any"};
-  return html(R"(<i class="chip" style="background:{}"></i>{})", action_colour(*action),
+  return html(R"(<span class="action"><i class="chip" style="background:{}"></i>{}</span>)", action_colour(*action),
               policy.actions[*action].name);
 }
 

@@ -64,9 +64,11 @@ std::string as_text(const Model& policy, const HorizonFigures& figures,
     rows[0].push_back(cell.title + "  ");
   for (const Horizon& horizon : figures.horizons) {
     for (const HorizonScores& scores : horizon.scores) {
-      rows.push_back({&scores == horizon.scores.data() ? horizon_name(horizon) : "", scores.predictor});
+      rows.push_back(
+          {&scores == horizon.scores.data() ? horizon_name(horizon) : "", scores.predictor});
       for (const auto& [title, value, interval, differs] : horizon_cells(policy, scores)) {
-        rows.back().push_back(value + (interval.empty() ? "" : " (" + interval + ")") + (differs ? " *" : "  "));
+        rows.back().push_back(value + (interval.empty() ? "" : " (" + interval + ")") +
+                              (differs ? " *" : "  "));
       }
     }
   }

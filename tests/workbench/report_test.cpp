@@ -65,13 +65,14 @@ TEST_CASE("the report has every part, and is the same each time") {
   shell(folder, "generate_stop 12 > d.csv");
   const std::string arguments = "'" + source_path("examples/stop/truth.pilot") + "' d.csv";
   const std::string page = page_of(folder, arguments + " --figures figures");
-  for (const char* part : {"In BRAKE, switch to WAIT when speed is below 2 km/h", "Caught",
-                           "constant switching rates", "always stay", "of 12 groups", "stays put", "pedal MSE"}) {
+  for (const char* part :
+       {"In BRAKE, switch to WAIT when speed is below 2 km/h", "Caught", "constant switching rates",
+        "always stay", "of 12 groups", "stays put", "pedal MSE"}) {
     INFO(part);
     CHECK(contains(page, part));
   }
-  for (const char* name :
-       {"states", "rule-19-2", "confusion", "groups", "durations-3", "trace", "residuals-1", "front"}) {
+  for (const char* name : {"states", "rule-19-2", "confusion", "groups", "durations-3", "trace",
+                           "residuals-1", "front"}) {
     INFO(name);
     CHECK(contains(page, folder.read(fmt::format("figures/{}.svg", name))));
   }
