@@ -8,8 +8,9 @@ std::string title_of(const Model& policy, size_t drawn) {
 }
 
 size_t stride_of(Stretch stretch) {
- constexpr size_t most_points = 20'000;
- return (stretch.frames() - 1) / most_points + 1; }
+  constexpr size_t most_points = 20'000;
+  return (stretch.frames() - 1) / most_points + 1;
+}
 
 Key recorded_key(Stretch stretch) {
   const size_t stride = stride_of(stretch);

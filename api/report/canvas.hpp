@@ -32,12 +32,15 @@ std::string title_of(const Model& policy, size_t drawn);
 // A long stretch shows only one recorded frame in this many.
 size_t stride_of(Stretch stretch);
 Key recorded_key(Stretch stretch);
-std::vector<Point> recorded_path(const Plot& plot, const Scene& scene, const std::vector<Series>& recorded, Stretch stretch);
+std::vector<Point> recorded_path(const Plot& plot, const Scene& scene,
+                                 const std::vector<Series>& recorded, Stretch stretch);
 
 // A scene's canvas, with its axes and backdrop. On a screen, y runs downwards.
-Plot draw_canvas(Drawing& drawing, const Model& policy, const Scene& scene, const Backdrop* backdrop);
+Plot draw_canvas(Drawing& drawing, const Model& policy, const Scene& scene,
+                 const Backdrop* backdrop);
 
 // Adds the heading and the legend.
-Figure finished(Drawing& drawing, const std::string& name, const Table& table, Stretch stretch, size_t rollouts, std::vector<Key> keys);
+Figure finished(Drawing& drawing, const std::string& name, const Table& table, Stretch stretch,
+                size_t rollouts, std::vector<Key> keys);
 
 }  // namespace pilot::canvas

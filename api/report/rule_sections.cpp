@@ -134,8 +134,8 @@ Html summary_section(const Study& study) {
   Html result = tiles(study);
   if (!poor && study.fits.size() > 1 && study.figures().overall_kappa.value_or(1) < 0.2) {
     result += note(
-        "The rules give chances of switching, but seldom make the labelled switch the likeliest "
-        "thing. Judge them by the log-likelihood and the durations, and not by accuracy or kappa.");
+        "Running by themselves, rules of chance seldom keep step with the labels. Judge these by "
+        "the log-likelihood and the durations, and not by accuracy or kappa.");
   }
   if (study.sources.folds != nullptr)
     result += html(R"(<p class="verdict">{}</p>)", folds_verdict(*study.sources.folds));

@@ -57,8 +57,8 @@ Html note(std::string_view words) {
 
 Html chip(const Model& policy, std::optional<size_t> action) {
   if (!action) return {"any"};
-  return html(R"(<span class="action"><i class="chip" style="background:{}"></i>{}</span>)", action_colour(*action),
-              policy.actions[*action].name);
+  return html(R"(<span class="action"><i class="chip" style="background:{}"></i>{}</span>)",
+              action_colour(*action), policy.actions[*action].name);
 }
 
 Html decimal(std::optional<double> value, int decimals) {

@@ -86,7 +86,9 @@ std::pair<double, double> extent(const Series& values) {
 Box surroundings(const Series& xs, const Series& ys) {
   const auto [x, width] = extent(xs);
   const auto [y, height] = extent(ys);
-  const double margin = std::max(width, height) > 0 ? std::max(width, height) / 5 : 1;
+  // Far from 0, a small margin would be lost in rounding.
+  const double margin = std::max(std::max(width, height) > 0 ? std::max(width, height) / 5 : 1,
+                                 1e-9 * std::max(std::fabs(x), std::fabs(y)));
   return {{x, y}, width + margin, height + margin};
 }
 
