@@ -71,7 +71,7 @@ bool labels_foretell_inputs(FeaturePool& pool, size_t actions, const Tuning& tun
   });
 }
 
-bool prefers_modes(Learner& learner, const Candidate& rival, double first_fit, Scorer& modes,
+bool prefers_modes(Learner& learner, const Candidate& rival, double first_score, Scorer& modes,
                    const Effort& effort) {
   const auto kappa = [&](const Candidate& of) {
     return learner.figures(of).overall_kappa.value_or(1);
@@ -88,8 +88,8 @@ bool prefers_modes(Learner& learner, const Candidate& rival, double first_fit, S
   const double after = std::max(kappa(rival), kappa(refitted));
   const double luck = tuning.kappa_margin * std::sqrt((1 - after * after) / modes.runs());
   // Modes give up the timing of switches. More is known of it the more runs there are, and rules
-  // that explain nearly all of it have found the cause.
-  const double explained = 1 - learner.candidate.fit / std::min(first_fit, -1.0);
+  // that explain nearly all of it, beyond their own length, have found the cause.
+  const double explained = 1 - learner.candidate.score() / std::min(first_score, -1.0);
   const double timing = (1 - before) * std::min(modes.runs() / tuning.timed_runs, 1.0) / 3;
   return after - before > std::max({luck, timing, std::pow(explained, 3)});
 }

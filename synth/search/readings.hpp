@@ -12,8 +12,8 @@ bool labels_foretell_inputs(FeaturePool& pool, size_t actions, const Tuning& tun
 
 // The learner's candidate was found by reading the labels as switches, and `rival` by reading them
 // as modes, with that scorer. Whether modes lead in kappa by enough to matter, and by more than
-// luck. `first_fit` is that of the candidate before any search.
-bool prefers_modes(Learner& learner, const Candidate& rival, double first_fit, Scorer& modes,
+// luck. `first_score` is that of the candidate before any search.
+bool prefers_modes(Learner& learner, const Candidate& rival, double first_score, Scorer& modes,
                    const Effort& effort);
 
 }  // namespace pilot

@@ -297,7 +297,7 @@ void Search::anneal_and_climb(Candidate& candidate, const Clause& others, Random
   sweep(candidate, sites_where(changed), {scorer_.reading().modes}, random);
 }
 
-bool Search::explore(Candidate& best, double work) {
+bool Search::explore(Candidate& best, double climbed, double work) {
   if (open_.empty()) return true;
   struct Trial {
     Candidate candidate;
@@ -346,8 +346,8 @@ bool Search::explore(Candidate& best, double work) {
   // The work done is the same on any number of threads only between batches. Before the first, a
   // trial is taken to cost a third of the climb.
   const auto begin = static_cast<double>(scorer_.work);
-  for (double each = begin / 3; goes_on();) {
-    const double affordable = (work - static_cast<double>(scorer_.work)) / each;
+  for (double each = climbed / 3; goes_on();) {
+    const double affordable = (begin + work - static_cast<double>(scorer_.work)) / each;
     const auto batch = static_cast<size_t>(
         std::clamp(affordable, 0.0, 2.0 * static_cast<double>(done + trials_at_once)));
     if (batch < 2) break;

@@ -13,8 +13,9 @@ class Search {
 
   // Improves the holes in turn, until none changes.
   void climb(Candidate& candidate);
-  // Perturbs and climbs until that stops paying, which it tells, or the scorer has done this work.
-  bool explore(Candidate& best, double work);
+  // Perturbs and climbs until that stops paying, which it tells, or it has done `work`. `climbed`
+  // is the work that `best` has taken.
+  bool explore(Candidate& best, double climbed, double work);
   // Starts afresh, from a policy of chances.
   void restart(Candidate& candidate);
 

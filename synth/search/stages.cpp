@@ -120,7 +120,7 @@ class Run {
   }
 
   // A first policy of modes, if the labels are to be read so.
-  std::optional<Candidate> find_modes(double first_fit) {
+  std::optional<Candidate> find_modes(double first_score) {
     const bool asked = settings_.modes == true;
     if (settings_.modes ? !asked : !may_be_modes()) return std::nullopt;
     std::optional<Candidate> found = learner_->candidate;
@@ -128,7 +128,7 @@ class Run {
       search.restart(*found);
       search.climb(*found);
       if (settings_.interrupted() ||
-          !(asked || prefers_modes(*learner_, *found, first_fit, scorer, effort())))
+          !(asked || prefers_modes(*learner_, *found, first_score, scorer, effort())))
         found.reset();
     });
     return found;
@@ -145,12 +145,13 @@ class Run {
                               tuning.shelf_features * tuning.screened_rows() / rows);
     Candidate& candidate = learner_->candidate;
     learner_->calibrate();
-    const double first_fit = candidate.fit;
+    const double first_score = candidate.score();
     with_search(learner_->reading, [&](Search& search, Scorer&) { search.climb(candidate); });
     if (settings_.interrupted()) return false;
     learner_->refit();
     learner_->calibrate();
-    const std::optional<Candidate> modes = find_modes(first_fit);
+    const double first_climb = work_;
+    const std::optional<Candidate> modes = find_modes(first_score);
     if (settings_.interrupted()) return false;
 
     // Labels alone leave less to explore, since no hidden action bends to agree with a wrong rule.
@@ -163,12 +164,13 @@ class Run {
         Candidate other = std::exchange(candidate, *modes);
         if (!other.reads_dwell() && other.score() > candidate.score())
           search.climb(candidate = other);
+        converged = search.explore(candidate, work_ - first_climb, work);
       } else {
         // A large policy is made of slight effects, which one panel of frames may miss.
         for (int again = 0; again < 2 && is_large(); ++again) search.climb(candidate);
-        scorer.work += static_cast<uint64_t>(work_);
+        const double spent = work_ + static_cast<double>(scorer.work);
+        converged = search.explore(candidate, spent, work - spent);
       }
-      converged = search.explore(candidate, work);
     });
     return converged;
   }

@@ -142,6 +142,26 @@ TEST_CASE("a feature that is constant on all but a few frames is found") {
   CHECK(number_after(policy, "rule A -> B when x - y > ") == Approx(3).margin(0.3));
 }
 
+TEST_CASE("a few runs whose end shows only later are followed by a plain threshold") {
+  // A lamp comes on as someone enters, and goes off some frames after they leave.
+  Random random(GENERATE(1, 2));
+  std::string csv = "light,state\n";
+  for (int run = 0; run < 36; ++run) {
+    const size_t frames = 30 + random.below(400);
+    const size_t lingers = 3 + random.below(12);
+    for (size_t t = 0; t < frames; ++t) {
+      const bool lit = run % 2 == 1 || (run > 0 && t < lingers);
+      csv += fmt::format("{:.0f},{}\n", (lit ? 450 : 100) + 30 * random.gaussian(),
+                         run % 2 == 1 ? "ON" : "OFF");
+    }
+  }
+  const auto found = nlohmann::json::parse(
+      synth("actions OFF, ON\ninput light\n" + labelled + all_open, csv, "--json").out);
+  INFO(found["rules"]);
+  CHECK(found["overall_kappa"] > 0.94);
+  CHECK(found["size"] <= 3);
+}
+
 TEST_CASE("modes that show only afterwards are followed by a window that nobody wrote") {
   const auto wave = [](size_t action, size_t t, Random& random) {
     return std::sin(static_cast<double>(t) * (action == 0 ? 0.3 : 1.1)) + 0.3 * random.gaussian();
