@@ -6,6 +6,7 @@
 
 #include "runtime/eval/evaluate.hpp"
 #include "synth/features/statistics.hpp"
+#include "synth/tuning.hpp"
 
 namespace pilot {
 namespace {
@@ -28,15 +29,14 @@ double scale_of(const Series& sorted) {
   return summary.spread > 0 ? summary.spread : summary.centre != 0 ? std::fabs(summary.centre) : 1;
 }
 
-// The model's parameters. A hole in a branch of a spread, as in `if lost then 90 else ?`, is a
-// spread as well.
+// The model's parameters. A hole in a branch or a side of a spread, as in `if lost then 90 else ?`
+// or `hypot(?, 0.5 * swing)`, is a spread as well.
 std::vector<Parameter> with_spreads(const Model& model) {
   std::vector<Parameter> parameters = model.parameters;
   const auto mark = [&](const auto& self, NodeId id, Role role, NodeId output) -> void {
     const Node& node = model.graph[id];
-    if (node.op == Op::Select) {
-      self(self, node.args[1], role, output);
-      self(self, node.args[2], role, output);
+    if (node.op == Op::Select || node.op == Op::Hypot) {
+      for (const NodeId part : node.arguments().last(2)) self(self, part, role, output);
     } else if (node.op == Op::Param && parameters[node.index()].role < role) {
       parameters[node.index()].role = role;
       parameters[node.index()].anchor = output;
@@ -151,6 +151,12 @@ std::vector<Domain> domains_of(const Model& model, const Table& table,
       domain.low = domain.role == Role::Shape ? 1e-3 : 1e-8 * domain.scale;
       domain.high = 1e8 * domain.scale;
     }
+  }
+  // Like a switch, an outcome that training never showed stays possible.
+  const double unseen = Tuning().unseen_switches / (1 + static_cast<double>(table.frames()));
+  for (const size_t i : parameters_in(model.graph, model.evidence)) {
+    if (domains[i].role == Role::Probability)
+      std::tie(domains[i].low, domains[i].high) = std::pair(unseen, 1 - unseen);
   }
   bound_spreads(model, table, values, parameters, domains);
   for (Domain& domain : domains) domain.high = std::max(domain.high, domain.low);

@@ -72,7 +72,8 @@ bool is_angle(const Unit& unit) { return unit.same_dimension(Unit::parse("rad", 
 Families::Families(Lowering& lowering, size_t output, const Table& whole, const Table& part,
                    const Tuning& tuning, std::set<std::string>& taken)
     : means_(lowering, output, whole, part, tuning, taken),
-      unit_(lowering.model.outputs[output].unit) {
+      unit_(lowering.model.outputs[output].unit),
+      swing_length_(tuning.significance) {
   const Series all =
       evaluate(lowering.model.graph, std::array{lowering.model.outputs[output].value}, whole)[0];
   Series distinct = sorted_finite(all);
@@ -126,11 +127,12 @@ std::vector<Option> Families::options(const Series& weights) const {
 }
 
 void Families::add_unbounded(const Series& weights, std::vector<Option>& options) const {
-  const auto with = [&](const Mean& mean, bool tails) {
+  const auto with = [&](Mean mean, bool tails, bool swings = false) {
     const double scale =
         tails ? core_scale(mean.residuals, weights) : Moments(mean.residuals, weights).sd;
-    const std::string spread =
-        mean.reads_past ? means_.unless_unseen(hole(scale), weights) : hole(scale);
+    std::string spread = swings ? means_.swinging(scale, weights) : hole(scale);
+    if (mean.reads_past) spread = means_.unless_unseen(spread, weights);
+    if (swings) mean.length += swing_length_;
     return tails ? law("student_t", {mean.text, spread, hole(5)}, mean)
                  : law("normal", {mean.text, spread}, mean);
   };
@@ -140,6 +142,9 @@ void Families::add_unbounded(const Series& weights, std::vector<Option>& options
     options.push_back(with(mean, false));
     options.push_back(with(robust, true));
     options.back().light = with(robust, false).text;
+    if (!on_past) continue;
+    options.push_back(with(robust, true, true));
+    options.back().light = with(robust, false, true).text;
   }
 }
 

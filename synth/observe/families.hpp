@@ -27,6 +27,7 @@ class Families {
 
   Means means_;
   Unit unit_;
+  double swing_length_;  // that of reading a new column
   double lowest_ = 0;
   bool heaped_zeros_ = false;
   bool counts_ = false;

@@ -5,6 +5,7 @@
 #include <Eigen/Cholesky>
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "runtime/eval/evaluate.hpp"
 #include "synth/features/statistics.hpp"
@@ -106,6 +107,17 @@ void Means::add_past(Lowering& lowering, size_t output, const Table& part,
   // A few first frames may have been lucky.
   unseen_spread_ = std::max({root_mean_square(errors), spread, 1e-300});
 
+  // Bounded, or a rollout's wide steps would feed on themselves.
+  const Term step = (previous - Term{&graph, graph.over(Op::Lag, previous.id, 1)})(Op::Abs);
+  swing_ = evaluate(graph, std::array{graph.over(Op::Ema, step.id, windows[1])}, part)[0];
+  const Summary swings = summarize(swing_);
+  const double usual = round_within(swings.centre, swings.centre / 10);
+  const double widest = round_within(swings.high, swings.high / 10);
+  for (double& swing : swing_) swing = std::isnan(swing) ? usual : std::min(swing, widest);
+  swing_name_ =
+      declare("swing", fmt::format("min(coalesce(ema(abs(delta(prev({}))), {}), {}), {})", own,
+                                   windows[1], number(usual, 0, unit_), number(widest, 0, unit_)));
+
   const double kinds = std::log(3.0);  // a target, a running mean or a feature
   regressors_.push_back(
       {Regressor::Kind::Target, "", difference(constant, last_), -centre_, kinds});
@@ -170,6 +182,13 @@ std::string Means::unless_unseen(const std::string& spread, const Series& weight
       "if {} then {} else {}", unseen(),
       count > 50 ? hole(unseen_spread_) : number(unseen_spread_, unseen_spread_ / 10, unit_),
       spread);
+}
+
+std::string Means::swinging(double usual, const Series& weights) const {
+  const double swing = std::inner_product(weights.begin(), weights.end(), swing_.begin(), 1e-300) /
+                       std::accumulate(weights.begin(), weights.end(), 1e-300);
+  return fmt::format("hypot({}, {} * {})", hole(0.6 * usual),
+                     hole(std::min(0.8 * usual / swing, 10.0)), swing_name_);
 }
 
 // Forward selection. Only the products with chosen regressors are needed, so many features are

@@ -37,6 +37,8 @@ class Means {
   const std::string& unseen() const { return unseen_name_; }
   // The spread, but a wider one there. That is fitted if the weights hold enough such frames.
   std::string unless_unseen(const std::string& spread, const Series& weights) const;
+  // A spread that grows with the recent steps, and is about `usual` on the weighed frames.
+  std::string swinging(double usual, const Series& weights) const;
   // Names and their texts. Each may read those before it.
   const std::vector<std::pair<std::string, std::string>>& lets() const { return lets_; }
 
@@ -69,7 +71,9 @@ class Means {
   double centre_ = 0;
   std::string last_name_;
   std::string unseen_name_;
+  std::string swing_name_;
   Series last_;
+  Series swing_;
   std::vector<bool> unseen_;
   double unseen_spread_ = 0;
   std::vector<std::pair<std::string, std::string>> lets_;

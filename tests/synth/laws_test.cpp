@@ -36,6 +36,27 @@ TEST_CASE("counts get a Poisson law") {
   CHECK(arguments(rate, "B")[1] == Approx(0.5).margin(0.05));
 }
 
+TEST_CASE("a spread follows the recent steps where they tell it") {
+  Random random(1);
+  std::string csv = "y\n";
+  double y = 0;
+  double swing = 1;
+  for (int t = 0; t < 4000; ++t) {
+    const double step = std::hypot(0.2, 1.2 * swing) * random.gaussian();
+    swing += (std::fabs(step) - swing) / 16;
+    csv += fmt::format("{}\n", y += step);
+  }
+  const std::string policy = synth("actions A\noutput y\nobserve A: y ~ ??\n", csv).policy;
+  CHECK(contains(law_of(policy, "A"), " * y_swing)"));
+  CHECK(number_after(policy.substr(policy.find("hypot(")), ", ") == Approx(1.2).margin(0.15));
+}
+
+TEST_CASE("an outcome that training never showed stays possible") {
+  const std::string policy =
+      synth("actions A\noutput y\nobserve A: y ~ gamma(2, 1, ?)\n", "y\n1\n2\n3\n2\n").policy;
+  CHECK(number_after(policy, "gamma(2, 1, ") == Approx(0.002).margin(0.0015));
+}
+
 TEST_CASE("a heading about north gets a circular law") {
   const auto heading = [](Frame f) {
     return std::fmod(170 + 185 * f.action + 13 * f.random.gaussian(), 360);
