@@ -27,9 +27,9 @@ def main(page: Path) -> None:
         "disable-component-update",
         "disable-sync",
     ):
-        options.add_argument(f"--{flag}")
+        options.arguments.append(f"--{flag}")
     if os.geteuid() == 0:
-        options.add_argument("--no-sandbox")
+        options.arguments.append("--no-sandbox")
     service = Service(shutil.which("chromedriver") or sys.exit("chromedriver is not on the PATH"))
     with webdriver.Chrome(service=service, options=options) as driver:
         driver.get(page.resolve().as_uri())
