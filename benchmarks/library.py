@@ -89,6 +89,8 @@ def race(training: pd.DataFrame, policy: pilot.Policy) -> None:
         "XGBoost's features and `predict`": lambda: trees.predict(features(many)),
         "Its `predict` alone": lambda: trees.predict(ready),
     }
+    aged = pilot.Policy(str(policy).replace("B when ", "B when dwell(100) > 12 soft 2 and ", 1))
+    works["`policy.run`, with a rule on `dwell(100)`"] = lambda: aged.run(many)
     times = best(3, *works.values())
     print("\n| A million frames | Seconds | CPU seconds | Times `run`'s |\n|---|---|---|---|")
     for name, (wall, cpu) in zip(works, times):

@@ -5,13 +5,14 @@
 namespace pilot::jobs {
 
 std::map<size_t, Use> uses(const Model& model, const std::vector<std::string>& headers,
-                           const std::string& label) {
+                           const std::string& label, bool only_runs) {
   const Unit second = Unit::parse("s", {});
   std::map<std::string, Use> by_key;
   const auto use_of = [&](const std::string& header) -> Use& {
     return by_key[csv::header_key(header)];
   };
   for (const Column& column : model.columns) {
+    if (only_runs && (column.spare || !column.read)) continue;
     if (column.role == Column::Role::Time) {
       use_of(column.header).second.reset();
     } else {
@@ -20,8 +21,8 @@ std::map<size_t, Use> uses(const Model& model, const std::vector<std::string>& h
     }
   }
   if (!label.empty()) use_of(label);
-  if (model.label) use_of(model.label->header);
-  if (model.group) use_of(model.group->header).names = true;
+  if (model.label && !only_runs) use_of(model.label->header);
+  if (model.group && !only_runs) use_of(model.group->header).names = true;
   for (const Column& column : model.episode) use_of(column.header).names = true;
 
   std::map<size_t, Use> found;

@@ -15,8 +15,9 @@ struct Use {
 };
 
 // By their places among the headers. `label` is a label column besides the program's own.
+// A policy that only runs reads neither labels, groups nor inputs that no rule needs.
 std::map<size_t, Use> uses(const Model& model, const std::vector<std::string>& headers,
-                           const std::string& label);
+                           const std::string& label, bool only_runs = false);
 
 // Stands for a column that is not among those, and takes no memory.
 SheetColumn unread_column(std::string header, size_t rows);

@@ -19,9 +19,11 @@ const Json& node(const std::shared_ptr<const void>& pointer) {
   return *static_cast<const Json*>(pointer.get());
 }
 
-const Json& expect(const Json& value, bool is_right, const std::string& wanted) {
-  if (is_right) return value;
-  throw std::out_of_range("this JSON " + std::string(value.type_name()) + " has no " + wanted);
+const Json& expect(const std::shared_ptr<const void>& pointer, bool is_right,
+                   const std::string& wanted) {
+  if (is_right) return node(pointer);
+  throw std::out_of_range("this JSON " + std::string(node(pointer).type_name()) + " has no " +
+                          wanted);
 }
 
 }  // namespace
@@ -53,12 +55,12 @@ JsonValue Inside::json(Json object) {
 JsonValue::JsonValue(std::shared_ptr<const void> node) : node_(std::move(node)) {}
 
 JsonValue JsonValue::operator[](const std::string& key) const {
-  return JsonValue({node_, &expect(node(node_), has(key), "key `" + key + "`")[key]});
+  return JsonValue({node_, &expect(node_, has(key), "key `" + key + "`")[key]});
 }
 
 JsonValue JsonValue::operator[](size_t index) const {
   const Json& list = node(node_);
-  return JsonValue({node_, &expect(list, list.is_array() && index < list.size(),
+  return JsonValue({node_, &expect(node_, list.is_array() && index < list.size(),
                                    "item " + std::to_string(index))[index]});
 }
 
@@ -66,27 +68,27 @@ bool JsonValue::has(const std::string& key) const { return node(node_).contains(
 
 std::vector<std::string> JsonValue::keys() const {
   std::vector<std::string> all;
-  for (const auto& entry : expect(node(node_), node(node_).is_object(), "keys").items())
+  for (const auto& entry : expect(node_, node(node_).is_object(), "keys").items())
     all.push_back(entry.key());
   return all;
 }
 
 std::vector<JsonValue> JsonValue::items() const {
   std::vector<JsonValue> all;
-  for (const Json& item : expect(node(node_), node(node_).is_structured(), "items"))
+  for (const Json& item : expect(node_, node(node_).is_structured(), "items"))
     all.push_back(JsonValue({node_, &item}));
   return all;
 }
 
 bool JsonValue::is_null() const { return node(node_).is_null(); }
 
-bool JsonValue::flag() const { return expect(node(node_), node(node_).is_boolean(), "flag"); }
+bool JsonValue::flag() const { return expect(node_, node(node_).is_boolean(), "flag"); }
 
 double JsonValue::number() const {
-  return is_null() ? NAN : expect(node(node_), node(node_).is_number(), "number").get<double>();
+  return is_null() ? NAN : expect(node_, node(node_).is_number(), "number").get<double>();
 }
 
-std::string JsonValue::text() const { return expect(node(node_), node(node_).is_string(), "text"); }
+std::string JsonValue::text() const { return expect(node_, node(node_).is_string(), "text"); }
 
 std::string JsonValue::dump() const { return jobs::json_text(node(node_)); }
 

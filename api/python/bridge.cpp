@@ -5,7 +5,7 @@
 namespace pilot::python {
 namespace {
 
-py::str decoded(std::string_view bytes, const char* errors) {
+py::str decoded(const std::string& bytes, const char* errors) {
   PyObject* text = PyUnicode_DecodeUTF8(bytes.data(), std::ssize(bytes), errors);
   if (text == nullptr) throw py::error_already_set();
   return py::reinterpret_steal<py::str>(text);
@@ -17,21 +17,27 @@ struct Cells {
   std::vector<int32_t> codes;
 };
 
+template <class Value, class Cell>
+Strided<Value> cells_of(const py::buffer_info& buffer, const bool* absent) {
+  return Strided<Value>(static_cast<const Cell*>(buffer.ptr), buffer.size, buffer.strides.at(0),
+                        absent);
+}
+
+// By the buffer's format, in the letters of Python's `struct`.
 template <class Value>
 Strided<Value> strided(const py::buffer_info& buffer, const bool* absent = nullptr) {
-  const auto as = [&]<class Cell>(Cell) {
-    return Strided<Value>(static_cast<const Cell*>(buffer.ptr), buffer.size, buffer.strides.at(0),
-                          absent);
-  };
   const char code = buffer.format.back();
-  if (code == 'd') return as(double());
-  if (code == 'f') return as(float());
-  const bool is_signed = std::islower(code) != 0;
-  switch (buffer.itemsize) {
-    case 1: return is_signed ? as(int8_t()) : as(uint8_t());
-    case 2: return is_signed ? as(int16_t()) : as(uint16_t());
-    case 4: return is_signed ? as(int32_t()) : as(uint32_t());
-    default: return is_signed ? as(int64_t()) : as(uint64_t());
+  if (code == 'd') return cells_of<Value, double>(buffer, absent);
+  if (code == 'f') return cells_of<Value, float>(buffer, absent);
+  switch (std::islower(code) != 0 ? -buffer.itemsize : buffer.itemsize) {
+    case -1: return cells_of<Value, int8_t>(buffer, absent);
+    case -2: return cells_of<Value, int16_t>(buffer, absent);
+    case -4: return cells_of<Value, int32_t>(buffer, absent);
+    case -8: return cells_of<Value, int64_t>(buffer, absent);
+    case 1: return cells_of<Value, uint8_t>(buffer, absent);
+    case 2: return cells_of<Value, uint16_t>(buffer, absent);
+    case 4: return cells_of<Value, uint32_t>(buffer, absent);
+    default: return cells_of<Value, uint64_t>(buffer, absent);
   }
 }
 
@@ -94,9 +100,9 @@ std::string bytes_of(const py::str& text) {
   return py::reinterpret_steal<py::bytes>(bytes);
 }
 
-py::str exact_text(std::string_view bytes) { return decoded(bytes, "surrogateescape"); }
+py::str exact_text(const std::string& bytes) { return decoded(bytes, "surrogateescape"); }
 
-py::str readable_text(std::string_view bytes) { return decoded(bytes, "replace"); }
+py::str readable_text(const std::string& bytes) { return decoded(bytes, "replace"); }
 
 py::object to_python(const jobs::Json& value) {
   if (value.is_object()) {

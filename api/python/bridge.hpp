@@ -16,9 +16,9 @@ namespace py = pybind11;
 
 // Programs and paths keep bytes that are not UTF-8, as Python's own file names do.
 std::string bytes_of(const py::str& text);
-py::str exact_text(std::string_view bytes);
+py::str exact_text(const std::string& bytes);
 // All else is for reading, and gets a replacement character for them.
-py::str readable_text(std::string_view bytes);
+py::str readable_text(const std::string& bytes);
 
 // A number that is not finite stays a number.
 py::object to_python(const jobs::Json& value);

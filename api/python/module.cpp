@@ -206,8 +206,9 @@ void define_program(py::module_& module) {
       .def(py::init())
       .def_readonly("names", &jobs::Use::names)
       .def_readonly("second", &jobs::Use::second);
-  module.def("uses", [](const Model& model, const std::vector<Text>& headers, const Text& label) {
-    return jobs::uses(model, {headers.begin(), headers.end()}, label);
+  module.def("uses", [](const Model& model, const std::vector<Text>& headers, const Text& label,
+                        bool only_runs) {
+    return jobs::uses(model, {headers.begin(), headers.end()}, label, only_runs);
   });
   module.def("picture_file", [](const Text& path, const std::string& svg, double width) {
     return py::bytes(released([&] { return picture_file(path, {"", width, {svg}}); }));

@@ -58,6 +58,8 @@ def seconds(cells: Any) -> Any:
 def column(cells: Any, use: _core.Use) -> Column:
     """Of a Series or an Index."""
     dtype = cells.dtype
+    if isinstance(dtype, np.dtype) and dtype.char in "fd" and dtype.isnative:
+        return Column("numbers", cells.values)
     if isinstance(dtype, pd.CategoricalDtype):
         return Column("texts", cells.array.codes, levels=tuple(map(str, dtype.categories)))
     if isinstance(dtype, pd.PeriodDtype):
@@ -87,7 +89,9 @@ def has_long_ids(cells: Any) -> bool:
     return cells.dtype.kind in "iu" and bool((abs(cells) > 2**53).any())
 
 
-def sheet(name: str, frame: pd.DataFrame, program: _core.Program | None, label: str) -> _core.Sheet:
+def sheet(
+    name: str, frame: pd.DataFrame, program: _core.Program | None, label: str, only_runs: bool
+) -> _core.Sheet:
     """The index's named levels count as columns. Only what the program may read is looked at."""
     names = frame.columns.tolist()
     headers = [header(name) for name in names]
@@ -108,7 +112,7 @@ def sheet(name: str, frame: pd.DataFrame, program: _core.Program | None, label: 
     if program is None:
         uses = dict.fromkeys(range(len(headers)), _core.Use())
     else:
-        uses = _core.uses(program, headers, label)
+        uses = _core.uses(program, headers, label, only_runs)
     columns = {at: column(cells(at), use) for at, use in uses.items()}
     return name, len(frame), headers, columns
 
@@ -142,12 +146,14 @@ class Recordings:
                 f"and not this {type(data).__name__}"
             )
 
-    def view(self, program: _core.Program | None, label: Hashable = None) -> _core.View:
+    def view(
+        self, program: _core.Program | None, label: Hashable = None, only_runs: bool = False
+    ) -> _core.View:
         if not self.frames:
             return _core.View.of_paths(self.paths)
         read = "" if label is None else header(label)
         return _core.View.of_sheets(
-            [sheet(name, frame, program, read) for name, frame in self.frames.items()]
+            [sheet(name, frame, program, read, only_runs) for name, frame in self.frames.items()]
         )
 
     def index(self) -> pd.Index | None:

@@ -212,7 +212,7 @@ class Policy(Program):
         weigh the whole episode, or "viterbi" for the likeliest path. Labels are never read.
         """
         given = Recordings(data)
-        view = given.view(self._program)
+        view = given.view(self._program, only_runs=True)
         columns = call(lambda state: _core.run(state, self._program, view, mode))
         return frame_of(columns, given.index())
 
