@@ -155,7 +155,8 @@ class Chart {
     const auto strays = [&](const Curve::Bin& bin) {
       return !(std::fabs(at(0, bin.predicted / bin.tried).y - at(0, on_line(bin.value)).y) < 9);
     };
-    if (!points.empty() && std::ranges::count_if(curve_.bins, strays) < 3) return;
+    const auto few = std::min<ptrdiff_t>(2, std::ssize(curve_.bins) / 5);
+    if (!points.empty() && std::ranges::count_if(curve_.bins, strays) <= few) return;
     for (const Curve::Bin& bin : curve_.bins)
       drawing.ring(at(bin.value, bin.predicted / bin.tried), 3.8, {colour_, 1.5});
     keys_.push_back({Key::Mark::Ring, {colour_, 1.5}, "expected there"});
