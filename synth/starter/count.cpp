@@ -124,10 +124,15 @@ size_t count_actions(const SketchFor& sketch, const Table& whole) {
     for (Fold& fold : all) fold.ladder.climb(near);
     if (actions > 2 && is_better(actions, best)) best = actions;
   }
-  // An early split may have cut through one action, which a merge makes whole again.
-  for (const size_t top = best; best > 2; --best) {
-    for (Fold& fold : all) fold.ladder.descend(best);
-    if (best <= fit_tuning.most_actions && is_better(top, best - 1)) break;
+  // An early split may have cut through one action, which a merge makes whole again. So the counts
+  // around the best are found once more from above.
+  const size_t top = std::min(best + 2, fit_tuning.most_actions + 1);
+  best = std::max<size_t>(best, 5) - 3;
+  for (size_t actions = top; actions > best; --actions) {
+    for (Fold& fold : all) fold.ladder.descend(actions);
+  }
+  for (size_t actions = best + 1; actions <= std::min(top, fit_tuning.most_actions); ++actions) {
+    if (is_better(actions, best)) best = actions;
   }
   return best;
 }
