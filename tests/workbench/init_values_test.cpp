@@ -266,7 +266,7 @@ TEST_CASE("a sheet gives the sketch that its CSV does") {
   std::vector<int32_t> who(rows);
   std::string csv = "when,animal,x,habitat,act\n";
   for (int i = 0; i < rows; ++i) {
-    times[i] = 1'704'067'200 + i / 2 * 1.0;
+    times[i] = 1'704'067'200 + std::floor(i / 2.0);
     xs[i] = i % 90 == 0 ? missing_value : i % 70 == 0 ? -999 : noise(i);
     codes[i] = i / 17 % 5;
     who[i] = i % 2;
