@@ -139,9 +139,11 @@ Packed packed_within(std::span<const double> values, std::span<const size_t> eve
                      size_t most_bytes) {
   size_t size = 0;
   for (const int digits : {full_digits, fewer_digits}) {
-    if ((size = size_with(values, digits)) > most_bytes) continue;
+    size = size_with(values, digits);
+    if (size > most_bytes) continue;
     Packed packed = with_digits(values, digits);
-    if ((size = packed.data.size()) <= most_bytes) return packed;
+    size = packed.data.size();
+    if (size <= most_bytes) return packed;
   }
   // A run's two values, with their frames, take about as much as three of all frames.
   Packed packed{.power = power_for(values, fewer_digits), .stride = 3};

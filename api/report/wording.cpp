@@ -335,7 +335,7 @@ std::string recurrence_details(const Recurrence& recurrence) {
 std::string folds_verdict(const CrossValidation& result) {
   const size_t folds = result.folds.size();
   const Pooled& gain = result.pooled[1].policy_gain;
-  const std::string fit =
+  std::string fit =
       fmt::format("On groups that were held out, the rules {} constant rates in log-likelihood.",
                   gain.low > 0    ? "beat"
                   : gain.high < 0 ? "lose to"

@@ -99,7 +99,7 @@ TEST_CASE("the report leaves out what the data cannot give") {
 
 TEST_CASE("a rule's curve is the whole rule's chance, negated or a rate, within the data") {
   const auto follows = [](const std::string& condition, auto truth) {
-    const Curve curve = first_curve(condition, switches(truth));
+    Curve curve = first_curve(condition, switches(truth));
     CAPTURE(condition);
     CHECK(curve.low >= 0);
     CHECK(curve.high <= 10);
