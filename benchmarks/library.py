@@ -1,6 +1,7 @@
 """Times the Python package on synthetic frames: its cost over the engine's, `run` against XGBoost,
 its copies of the data, and its memory over many syntheses."""
 
+import contextlib
 import time
 import warnings
 from collections.abc import Callable
@@ -112,7 +113,8 @@ def copies() -> None:
         frame = pd.DataFrame(np.ones((rows, len(names))), columns=names).astype(dtype)
         Path("/proc/self/clear_refs").write_text("5")
         before = megabytes("VmRSS")
-        policy.check(frame)
+        with contextlib.suppress(pilot.Error):
+            policy.explain(frame, frame=rows)  # loads, and then finds no such frame
         print(
             f"| {dtype} | {(megabytes('VmHWM') - before) * 2**20 / (8 * rows * len(names)):.2f} |"
         )
