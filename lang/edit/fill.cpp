@@ -124,6 +124,16 @@ class Filler {
     return true;
   }
 
+  // `a + -2 * x` becomes `a - 2 * x`.
+  static void join_signs(const Expr& sum, std::vector<Edit>& edits) {
+    const Span term = sum.args[1].span;
+    const auto edit = std::ranges::find(edits, term.begin, &Edit::begin);
+    if (edit == edits.end() || !edit->text.starts_with('-') ||
+        term.source->text.compare(term.begin - 2, 2, sum.text + " ") != 0)
+      return;
+    *edit = {edit->begin - 2, edit->end, (sum.text == "+" ? "- " : "+ ") + edit->text.substr(1)};
+  }
+
   void collect(const Expr& expr, const Expr* parent, size_t copy, std::vector<Edit>& edits) const {
     if (const Expr* hole = hole_for(expr)) {
       if (const Expr* found = answer(hole->span, hole->span.begin, copy)) {
@@ -134,6 +144,7 @@ class Filler {
     }
     if (collect_shares(expr, copy, edits)) return;
     for (const Expr& arg : expr.args) collect(arg, &expr, copy, edits);
+    if ((expr.is_call("+") || expr.is_call("-")) && expr.args.size() == 2) join_signs(expr, edits);
     if (!expr.is_comparison()) return;
     const Span right = expr.args[1].span;
     if (const Expr* width = answer(right, right.end, copy, true))

@@ -10,6 +10,14 @@ const std::string off_rule = "rule ON -> OFF when a < 3 soft 0.15\n";
 
 }  // namespace
 
+TEST_CASE("a fitted term is written with one sign") {
+  const std::string policy =
+      synth("actions A\ninput x\noutput y\nobserve A: y ~ normal(1 + ? * x - ?, 0.01)\n",
+            "x,y\n0,4\n1,2\n2,0\n")
+          .policy;
+  CHECK(contains(policy, "normal(1 - 2 * x + 3, 0.01)"));
+}
+
 TEST_CASE("the same rules come from labels, outputs or both") {
   const std::string evidence = GENERATE(as<std::string>{}, labelled, observed, labelled + observed);
   const std::string policy = synth(thermostat + evidence + all_open).policy;
