@@ -8,7 +8,7 @@
 #include "runtime/data/load.hpp"
 #include "runtime/infer/replay.hpp"
 #include "synth/fallback.hpp"
-#include "synth/fit/baum_welch.hpp"
+#include "synth/objective/labels.hpp"
 #include "synth/observe/doubles.hpp"
 #include "synth/observe/holes.hpp"
 #include "synth/observe/lost.hpp"

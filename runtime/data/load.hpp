@@ -39,12 +39,6 @@ Table load(const Model& model, const Paths& paths, const LoadOptions& options = 
   return load_paths(model, paths, options);
 }
 
-// The name of the object that the column is a field of, if data with such headers does not log it:
-// it has none of that object's columns, but has this field of another.
-std::optional<std::string> unlogged_object(
-    const Model& model, const Column& column,
-    const std::function<bool(const std::string&)>& has_header);
-
 // The median time from frame to frame, in the clock's unit; none without a clock or two frames.
 std::optional<double> median_step(const Model& model, const Table& table);
 

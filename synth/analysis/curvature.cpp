@@ -7,6 +7,7 @@
 
 #include "runtime/eval/parallel.hpp"
 #include "runtime/metrics/clusters.hpp"
+#include "synth/objective/labels.hpp"
 
 namespace pilot {
 namespace {
@@ -121,12 +122,6 @@ class Neighbourhood {
 };
 
 }  // namespace
-
-double hidden_share(const Table& table) {
-  if (table.labels.empty()) return 1;
-  return static_cast<double>(std::ranges::count(table.labels, unlabelled)) /
-         static_cast<double>(table.frames());
-}
 
 Passes::Passes(const Model& model, const Table& table) : owner(model.parameters.size()) {
   const bool labelled = hidden_share(table) < 0.1;

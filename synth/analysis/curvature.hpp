@@ -7,9 +7,6 @@
 
 namespace pilot {
 
-// Of the frames, those that have no label.
-double hidden_share(const Table& table);
-
 // Which numbers can be nudged in one pass over the data. Labels on nearly every frame part each
 // action's rules and distributions from those of the others, so a pass serves one number of each
 // action.

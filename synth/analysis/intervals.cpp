@@ -6,6 +6,7 @@
 #include "runtime/eval/parallel.hpp"
 #include "synth/analysis/curvature.hpp"
 #include "synth/fit/start.hpp"
+#include "synth/objective/labels.hpp"
 
 namespace pilot {
 namespace {

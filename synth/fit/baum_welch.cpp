@@ -173,10 +173,6 @@ std::vector<double> with_chances(const Model& model, const Table& table, const H
   return values;
 }
 
-bool has_labels(const Table& table) {
-  return std::ranges::any_of(table.labels, [](int8_t label) { return label != unlabelled; });
-}
-
 double Hmm::frames_in(size_t action) const { return total(weights[action]); }
 
 void BaumWelch::expect(Hmm& hmm) const {

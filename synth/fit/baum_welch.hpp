@@ -55,7 +55,4 @@ bool is_plain_chain(const Model& model);
 // The numbers, with each such hole and those of `start` set to what the posterior says.
 std::vector<double> with_chances(const Model& model, const Table& table, const Hmm& hmm);
 
-// Whether any frame has a label.
-bool has_labels(const Table& table);
-
 }  // namespace pilot

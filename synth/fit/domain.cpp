@@ -18,10 +18,8 @@ Series values_of(const Model& model, const Table& table, NodeId node,
   return std::move(evaluate(model.graph, std::array{node}, table, values)[0]);
 }
 
-Series sorted_sample(Series all) {
-  const size_t stride = all.size() / 20'000 + 1;
-  for (size_t i = 0; i < all.size() / stride; ++i) all[i] = all[i * stride];
-  return sorted_finite(std::span(all).first(all.size() / stride));
+Series sample_of(const Series& all) {
+  return sorted_sample(all.size(), 20'000, [&](size_t t) { return all[t]; });
 }
 
 double scale_of(const Series& sorted) {
@@ -139,7 +137,7 @@ std::vector<Domain> domains_of(const Model& model, const Table& table,
     const auto anchor = parameters[i].anchor;
     if (!anchor || parameters[i].role >= Role::Shape) continue;
     const auto [scale, fresh] = scales.try_emplace(*anchor);
-    if (fresh) scale->second = scale_of(sorted_sample(values_of(model, table, *anchor, values)));
+    if (fresh) scale->second = scale_of(sample_of(values_of(model, table, *anchor, values)));
     domains[i].scale = scale->second;
   }
   for (size_t i = 0; i < domains.size(); ++i) {
@@ -176,7 +174,7 @@ std::vector<double> first_guess(const Model& model, const Table& table) {
     if (parameter.start) continue;
     const auto [anchor, fresh] = anchors.try_emplace(parameter.anchor);
     if (parameter.anchor && (fresh || varies[*parameter.anchor]))
-      anchor->second = sorted_sample(values_of(model, table, *parameter.anchor, values));
+      anchor->second = sample_of(values_of(model, table, *parameter.anchor, values));
     std::optional<double> rank;
     if (std::ranges::binary_search(observed, i)) rank = rank_among(parameter, parameters, observed);
     values[i] = guess(parameter.role, anchor->second, rank, model.actions.size());
@@ -187,7 +185,7 @@ std::vector<double> first_guess(const Model& model, const Table& table) {
 std::vector<double> anchor_values(const Model& model, const Table& table, size_t parameter,
                                   std::span<const double> values) {
   const auto anchor = model.parameters[parameter].anchor;
-  return anchor ? sorted_sample(values_of(model, table, *anchor, values)) : Series();
+  return anchor ? sample_of(values_of(model, table, *anchor, values)) : Series();
 }
 
 std::vector<size_t> parameters_in(const Graph& graph, std::span<const NodeId> roots) {

@@ -12,13 +12,6 @@ namespace {
 
 using Values = std::vector<double>;
 
-// `value(t)` on evenly spaced frames, in order of size.
-Values sorted_sample(size_t frames, size_t most, auto value) {
-  Values sample;
-  for (size_t t = 0; t < frames; t += frames / most + 1) sample.push_back(value(t));
-  return sorted_finite(sample);
-}
-
 double resolution_of(const Values& sorted) {
   double gap = infinity;
   size_t distinct = 1;

@@ -7,6 +7,7 @@
 #include "synth/features/statistics.hpp"
 #include "synth/fit/splits.hpp"
 #include "synth/fit/tuning.hpp"
+#include "synth/objective/labels.hpp"
 
 namespace pilot {
 namespace {

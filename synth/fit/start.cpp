@@ -9,6 +9,7 @@
 #include "synth/fit/naming.hpp"
 #include "synth/fit/optimum.hpp"
 #include "synth/fit/tuning.hpp"
+#include "synth/objective/labels.hpp"
 #include "synth/random.hpp"
 
 namespace pilot {

@@ -14,6 +14,16 @@ bool is_lone(const Table& table, const Episode& episode, size_t t) {
 
 }  // namespace
 
+double hidden_share(const Table& table) {
+  if (table.labels.empty()) return 1;
+  return static_cast<double>(std::ranges::count(table.labels, unlabelled)) /
+         static_cast<double>(table.frames());
+}
+
+bool has_labels(const Table& table) {
+  return std::ranges::any_of(table.labels, [](int8_t label) { return label != unlabelled; });
+}
+
 LabelCounts::LabelCounts(const Model& model, const Table& table)
     : actions_(model.actions.size()), seen_((actions_ + 1) * (actions_ + 1)) {
   for (const Episode& episode : table.episodes) {

@@ -13,6 +13,10 @@ inline int8_t label_at(const Table& table, size_t frame) {
   return table.labels.empty() ? unlabelled : table.labels[frame];
 }
 
+// Of the frames, those that have no label.
+double hidden_share(const Table& table);
+bool has_labels(const Table& table);
+
 class LabelCounts {
  public:
   LabelCounts(const Model& model, const Table& table);

@@ -8,6 +8,7 @@
 #include "synth/fit/optimum.hpp"
 #include "synth/fit/start.hpp"
 #include "synth/fit/tuning.hpp"
+#include "synth/objective/labels.hpp"
 
 namespace pilot {
 

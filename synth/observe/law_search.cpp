@@ -7,6 +7,7 @@
 #include "runtime/eval/parallel.hpp"
 #include "synth/fit/naming.hpp"
 #include "synth/fit/optimum.hpp"
+#include "synth/objective/labels.hpp"
 #include "synth/observe/features.hpp"
 
 namespace pilot {

@@ -125,9 +125,7 @@ MedianAges Learner::ages(const Model& model) const {
 
 // Of the frames, those whose action the labels leave open.
 double Learner::hidden_share() const {
-  if (table_.labels.empty() || reading.label_noise > 0) return 1;
-  return static_cast<double>(std::ranges::count(table_.labels, unlabelled)) /
-         static_cast<double>(table_.frames());
+  return reading.label_noise > 0 ? 1 : pilot::hidden_share(table_);
 }
 
 Clause Learner::first_condition(size_t site, const LabelCounts& labels) {

@@ -154,7 +154,7 @@ class Run {
     const std::optional<Candidate> modes = find_modes(first_score);
     if (settings_.interrupted()) return false;
 
-    // Labels alone leave less to explore, since no hidden action bends to agree with a wrong rule.
+    // With labels there is less to explore: a wrong rule cannot change which action a frame is in.
     const double work = learner_->sketch().evidence.empty() ? 0.4 * tuning.work : tuning.work;
     bool converged = false;
     if (modes) learner_->reading = {.modes = true};

@@ -6,8 +6,11 @@
 
 #include "runtime/data/csv/text.hpp"
 
-namespace pilot {
+namespace pilot::csv {
+namespace {
 
+// The name of the object that the column is a field of, if data with such headers does not log it:
+// it has none of that object's columns, but has this field of another.
 std::optional<std::string> unlogged_object(
     const Model& model, const Column& column,
     const std::function<bool(const std::string&)>& has_header) {
@@ -25,9 +28,6 @@ std::optional<std::string> unlogged_object(
     return std::nullopt;
   return column.name.substr(0, dot);
 }
-
-namespace csv {
-namespace {
 
 // A header that stands twice is no fault where nothing needs it.
 std::optional<size_t> field_of(const Binding& binding, const Column& column) {
@@ -173,5 +173,4 @@ void Planner::finish(bool sheets) const {
   }
 }
 
-}  // namespace csv
-}  // namespace pilot
+}  // namespace pilot::csv
