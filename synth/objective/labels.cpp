@@ -7,9 +7,12 @@
 namespace pilot {
 namespace {
 
-bool is_lone(const Table& table, const Episode& episode, size_t t) {
-  return t > episode.begin && t + 1 < episode.end && table.labels[t - 1] != unlabelled &&
-         table.labels[t - 1] != table.labels[t] && table.labels[t - 1] == table.labels[t + 1];
+// Whether the labels leave an action on this frame, and are back in it after one or two.
+bool is_lone(const Table& table, const Episode& episode, size_t t, size_t frames = 1) {
+  const std::vector<int8_t>& labels = table.labels;
+  return t > episode.begin && t + frames < episode.end && labels[t - 1] != unlabelled &&
+         labels[t - 1] != labels[t] && labels[t] == labels[t + frames - 1] &&
+         labels[t - 1] == labels[t + frames];
 }
 
 }  // namespace
@@ -35,6 +38,7 @@ LabelCounts::LabelCounts(const Model& model, const Table& table)
       if (label == unlabelled) continue;
       labelled += 1;
       lone += is_lone(table, episode, t) ? 1 : 0;
+      pairs += is_lone(table, episode, t, 2) ? 1 : 0;
     }
   }
 }

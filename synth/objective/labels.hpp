@@ -25,7 +25,8 @@ class LabelCounts {
   bool may_switch(size_t from, size_t to) const;
 
   double labelled = 0;
-  double lone = 0;  // labels that differ from two neighbours that agree
+  double lone = 0;   // labels that differ from two neighbours that agree
+  double pairs = 0;  // likewise, two equal ones in a row
 
  private:
   size_t index(int8_t label) const;

@@ -184,9 +184,11 @@ void Learner::calibrate() {
     candidate = std::move(fitted);
     return true;
   };
-  // Every wrong label that stands alone is among the lone ones, as is every one-frame action.
+  // Slips seldom come two in a row. Where visits of two frames are nearly as common as those of
+  // one, both are real, as glances are.
   const LabelCounts labels(sketch(), table_);
-  double noise = names_dwell_ ? 0 : labels.lone / std::max(labels.labelled, 1.0);
+  double noise =
+      names_dwell_ || labels.lone <= 3 * labels.pairs ? 0 : labels.lone / labels.labelled;
   while (noise * labels.labelled > 2 && noise < 0.25 && !settings_.interrupted() && improves(noise))
     noise /= 2;
   improves(0);

@@ -92,6 +92,22 @@ TEST_CASE(
         Approx(json::parse(found.out)["total_log_likelihood"].get<double>()).margin(3));
 }
 
+TEST_CASE("short glances are not taken for wrong labels") {
+  Random random(3);
+  std::string csv = "x,a\n";
+  for (int glance = 0; glance < 400; ++glance) {
+    size_t frames = 1;
+    const size_t odds = glance % 2 == 0 ? 2 : 30;
+    while (random.below(odds) != 0) ++frames;
+    for (size_t t = 0, road = 20 + random.below(60); t < road + frames; ++t)
+      csv += fmt::format("{},{}\n", random.uniform(), t < road ? "ROAD" : "AWAY");
+  }
+  const Synthesized found =
+      synth("actions ROAD, AWAY\nlabel \"a\"\ninput x\nrule * -> * when ??\n", csv, "--json");
+  CHECK(number_after(found.out, "\"label_noise\": ") == 0);
+  CHECK(contains(found.policy.substr(found.policy.find("rule AWAY -> ROAD")), "dwell("));
+}
+
 TEST_CASE("labels cannot be read as modes where the sketch names dwell") {
   const Scratch folder;
   folder.write("sketch.pilot", head + labelled + "features dwell(50), x\n" + all_open);
