@@ -82,6 +82,7 @@ section_scale() {
     for command in check eval run explain; do measure "$command, $frames" "$build/pilot" $command "$policy" "$data"; done
     measure "simulate, $frames" "$build/pilot" simulate "$policy" "$data" --rollouts 1
     measure "report, $frames" "$build/pilot" report "$policy" "$data" -o "$scratch/report.html"
+    /usr/bin/python3 -B benchmarks/open_report.py "$scratch/report.html"
     measure "export --verify, $frames" "$build/pilot" export "$policy" -o "$scratch/policy.h" --verify "$data"
   done
 }
