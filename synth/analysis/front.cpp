@@ -3,72 +3,15 @@
 #include <algorithm>
 
 #include "lang/edit/reopen.hpp"
-#include "runtime/eval/parallel.hpp"
 #include "runtime/metrics/figures.hpp"
-#include "synth/search/hole.hpp"
 #include "synth/search/learner.hpp"
-#include "synth/search/mutations.hpp"
+#include "synth/search/prune.hpp"
 
 namespace pilot {
 namespace {
 
 // Above this many frames times comparisons, a step drops half of them and not just one.
 constexpr size_t most_single_work = 500'000;
-
-// One comparison, taken out of a condition and all its copies.
-struct Removal {
-  size_t site = 0;
-  Token test;
-  bool leaves_chance = false;
-  Candidate result;  // fitted
-
-  // Gives whether the comparison was there, and could go.
-  bool apply(const Outline& outline, Candidate& candidate) const {
-    const Clause& condition = candidate.sites[site];
-    const auto found = std::ranges::find_if(condition, [&](const Token& token) {
-      return token.tie == test.tie && token.feature == test.feature;
-    });
-    if (found == condition.end() || (leaves_chance && count_of(condition, Token::Kind::Chance) > 0))
-      return false;
-    const auto place = static_cast<size_t>(found - condition.begin());
-    const Token chance = chance_token(condition.size() == 1 ? 0.02 : 0.5, mix(site, test.tie));
-    const Clause rest =
-        leaves_chance ? replaced(condition, place, {chance}) : remove_predicate(condition, place);
-    if (!is_well_formed(rest) || !outline.allows(site, rest)) return false;
-    const Candidate before = candidate;
-    Hole::copies(before, site).fill(before, rest, candidate.sites);
-    return true;
-  }
-};
-
-// For each comparison its best removal; the one that is missed least first.
-std::vector<Removal> removals_from(Scorer& scorer, const Candidate& candidate) {
-  std::vector<Removal> all;
-  for (size_t site = 0; site < candidate.sites.size(); ++site) {
-    for (const Token& token : candidate.sites[site]) {
-      if (!token.is_test() || Hole::copies(candidate, site).sites[0] != site) continue;
-      for (const bool leaves_chance : {false, true}) {
-        Removal removal{site, token, leaves_chance, candidate};
-        if (removal.apply(scorer.outline(), removal.result)) all.push_back(std::move(removal));
-      }
-    }
-  }
-  parallel_for(all.size(), [&](size_t i) {
-    const Clause fixed = Hole::copies(candidate, all[i].site).outside(candidate);
-    const auto is_free = [&](Tie tie) { return std::ranges::count(fixed, tie, &Token::tie) == 0; };
-    scorer.fit(all[i].result, is_free, {4, 0.5});
-  });
-  std::ranges::stable_sort(all, std::greater(),
-                           [](const Removal& one) { return one.result.score(); });
-  std::vector<Removal> best;
-  for (Removal& next : all) {
-    const auto same = [&](const Removal& one) {
-      return one.site == next.site && one.test == next.test;
-    };
-    if (std::ranges::none_of(best, same)) best.push_back(std::move(next));
-  }
-  return best;
-}
 
 // The next smaller candidate, if there is one.
 std::optional<Candidate> thinned(Scorer& scorer, const Candidate& candidate) {
@@ -82,12 +25,14 @@ std::optional<Candidate> thinned(Scorer& scorer, const Candidate& candidate) {
   return smaller;
 }
 
-// Each line has numbers of its own, as its comparisons count by themselves toward the size.
+// Each line has numbers of its own, as its comparisons count by themselves toward the size. A
+// bare chance counts for nothing, so each pair has its own, as with constant rates.
 Candidate at_optimum(Scorer& scorer, Candidate candidate) {
   for (size_t site = 0; site < candidate.sites.size(); ++site) {
+    const bool bare = size_of(candidate.sites[site]) == 0 && !scorer.reading().modes;
+    const size_t line = scorer.outline().model().sites[site].key.offset;
     for (Token& token : candidate.sites[site]) {
-      if (token.tie != 0)
-        token.tie = mix(token.tie, scorer.outline().model().sites[site].key.offset);
+      if (token.tie != 0) token.tie = mix(token.tie, bare ? site : line);
     }
   }
   scorer.fit_all(candidate, {80, 0.1});

@@ -11,6 +11,7 @@
 #include "runtime/metrics/figures.hpp"
 #include "synth/fit/fit.hpp"
 #include "synth/fit/start.hpp"
+#include "synth/search/prune.hpp"
 #include "synth/search/read.hpp"
 #include "synth/search/realize.hpp"
 

@@ -361,34 +361,4 @@ bool Search::explore(Candidate& best, double climbed, double work) {
   return idle >= patience;
 }
 
-std::optional<Candidate> pruned(Scorer& scorer, const Candidate& candidate, bool chances) {
-  std::vector<Candidate> smaller;
-  std::vector<Hole> holes;
-  for (size_t site = 0; site < candidate.sites.size(); ++site) {
-    const Clause& condition = candidate.sites[site];
-    if (size_of(condition) == 0) continue;
-    const Hole hole = Hole::copies(candidate, site);
-    for (size_t place = 0; place < condition.size() && hole.sites[0] == site; ++place) {
-      if (chances ? !condition[place].is_predicate() : !condition[place].is_test()) continue;
-      std::vector<Clause> options{remove_predicate(condition, place)};
-      if (count_of(condition, Token::Kind::Chance) == 0) {
-        options.push_back(replaced(condition, place,
-                                   {chance_token(condition.size() == 1 ? 0.02 : 0.5,
-                                                 mix(site, candidate.sites[site][place].tie))}));
-      }
-      for (const Clause& option : options) {
-        if (!is_well_formed(option) || !scorer.outline().allows(site, option)) continue;
-        holes.emplace_back(hole).fill(candidate, option, smaller.emplace_back(candidate).sites);
-      }
-    }
-  }
-  parallel_for(smaller.size(), [&](size_t i) {
-    scorer.fit(smaller[i], all_but(holes[i].outside(candidate)), {6, 0.3});
-  });
-  const auto best = std::ranges::max_element(smaller, {}, &Candidate::score);
-  if (best == smaller.end()) return std::nullopt;
-  scorer.fit_all(*best, {20, 0.1});
-  return std::move(*best);
-}
-
 }  // namespace pilot

@@ -57,8 +57,4 @@ class Search {
   double rate_ = 0;             // of switching, for each pair of actions
 };
 
-// The candidate with one test fewer that loses least; none if it has none that may go. With
-// `chances`, one of those may go instead.
-std::optional<Candidate> pruned(Scorer& scorer, const Candidate& candidate, bool chances = false);
-
 }  // namespace pilot

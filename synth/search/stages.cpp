@@ -6,6 +6,7 @@
 #include <chrono>
 
 #include "synth/features/sketches.hpp"
+#include "synth/search/prune.hpp"
 #include "synth/search/readings.hpp"
 
 namespace pilot {

@@ -167,6 +167,26 @@ TEST_CASE("a rule that is a frame early is not dead") {
   CHECK(contains(found["text"], "No rule leads from B to C, as the labels do on 1 frame."));
 }
 
+TEST_CASE("the front begins at constant rates, even where a `*` shared one rule") {
+  Random random(3);
+  Table table = table_of({Series(20'000)});
+  int8_t action = 0;
+  for (double& x : table.columns[0]) {
+    x = random.uniform();
+    const double back = (action == 1 ? 0.4 : 0.05) * x;
+    if (random.uniform() < (action == 0 ? 0.1 : back))
+      action = static_cast<int8_t>(action == 0 ? 1 + random.below(2) : 0);
+    table.labels.push_back(action);
+  }
+  const Model policy = compile_policy(
+      parse("actions A, B, C\ninput x\nrule * -> A when x > 0.3 soft 0.2 and chance(0.1)\n"
+            "rule A -> * when chance(0.05)\n"));
+  const FrontMember smallest = front(policy, table, false).at(0);
+  CHECK(smallest.size == 0);
+  CHECK(smallest.log_likelihood ==
+        Approx(total(constant_rates(policy, table), table)).margin(1).epsilon(0));
+}
+
 TEST_CASE("the baseline and every member of the front are at their optimum") {
   const Table table = bench::recorded({60, 1000, 1}, 3);
   const Model policy = compile_policy(parse(with(bench::coverage_policy, "1.5 soft", "1 soft")));
