@@ -9,15 +9,15 @@ namespace pilot::jobs {
 Json residuals_json(const Model& policy, std::span<const Residuals> all) {
   Json list = Json::array();
   for (const Residuals& one : all) {
-    list.push_back({{"output", policy.outputs[one.output].name},
-                    {"action", policy.actions[one.action].name},
-                    {"frames", one.frames},
-                    {"bias", one.bias.value_or(missing_value)},
-                    {"rms", one.rms.value_or(missing_value)},
-                    {"within_50", one.within_50()},
-                    {"within_95", one.within_95()},
-                    {"autocorrelation", one.autocorrelation.value_or(missing_value)},
-                    {"ranks", one.ranks}});
+    Json& entry = list.emplace_back(Json{{"output", policy.outputs[one.output].name},
+                                         {"action", policy.actions[one.action].name},
+                                         {"frames", one.frames},
+                                         {"within_50", one.within_50()},
+                                         {"within_95", one.within_95()}});
+    if (one.bias) entry["bias"] = *one.bias;
+    if (one.rms) entry["rms"] = *one.rms;
+    if (one.autocorrelation) entry["autocorrelation"] = *one.autocorrelation;
+    entry["ranks"] = one.ranks;
   }
   return list;
 }

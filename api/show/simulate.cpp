@@ -45,6 +45,7 @@ Json as_json(const Model& policy, const HorizonFigures& figures, const Simulated
       std::ranges::replace(key, ' ', '_');
       Json& own = entry[key] =
           scores_json(policy, scores, [](const HorizonScore& one) { return Json(one.value); });
+      if (horizon.clusters < 2) continue;
       own["intervals"] = scores_json(policy, scores, [](const HorizonScore& one) {
         return Json{{"low", one.low}, {"high", one.high}};
       });

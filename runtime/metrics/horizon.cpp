@@ -217,7 +217,7 @@ class Contest {
     std::vector<Tallies> clusters;
     clusters.reserve(by_cluster.size());
     for (auto& [cluster, sums] : by_cluster) clusters.push_back(std::move(sums));
-    Horizon horizon{.starts = stretches.size()};
+    Horizon horizon{.starts = stretches.size(), .clusters = clusters.size()};
     for (size_t predictor = 0; predictor < predictor_names.size(); ++predictor)
       horizon.scores.push_back(pooled_scores(clusters, predictor, means_.size()));
     return horizon;

@@ -31,6 +31,7 @@ struct Horizon {
   std::optional<size_t> frames;  // none for whole stretches
   std::optional<double> seconds;
   size_t starts = 0;
+  size_t clusters = 0;                // in which they lie
   std::vector<HorizonScores> scores;  // the policy, constant rates, stays put, mean point
 };
 
