@@ -6,6 +6,8 @@
 #include <mutex>
 #include <unordered_map>
 
+#include "runtime/eval/parallel.hpp"
+
 namespace pilot {
 
 // Safe to share between threads. A Value has size() and a value_type.
@@ -22,7 +24,7 @@ class Cache {
     const std::shared_ptr<Entry> entry = place;
     entry->used = ++clock_;
     lock.unlock();
-    std::call_once(entry->once, [&] {
+    parallel_once(entry->once, [&] {
       entry->value = compute();
       const std::lock_guard guard(mutex_);
       bytes_ += entry->bytes = 1 + entry->value.size() * sizeof(typename Value::value_type);

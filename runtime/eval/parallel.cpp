@@ -14,9 +14,12 @@ void parallel_for(size_t count, const std::function<void(size_t)>& body) {
   if (count == 1) {
     body(0);
   } else {
-    // Isolation keeps a waiting thread from taking up outer work, which may want a lock it holds.
-    tbb::this_task_arena::isolate([&] { tbb::parallel_for(size_t{0}, count, body); });
+    tbb::parallel_for(size_t{0}, count, body);
   }
+}
+
+void parallel_once(std::once_flag& flag, const std::function<void()>& work) {
+  std::call_once(flag, [&] { tbb::this_task_arena::isolate(work); });
 }
 
 void parallel_in_order(size_t count, size_t window, const std::function<void(size_t)>& work,

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <mutex>
 #include <span>
 #include <vector>
 
@@ -13,7 +14,12 @@ namespace pilot {
 // Work smaller than this many frames is not worth handing to another thread.
 inline constexpr size_t frames_per_piece = 4096;
 
+// While it waits, the thread takes up any other work, so it must hold no lock.
 void parallel_for(size_t count, const std::function<void(size_t)>& body);
+
+// std::call_once, for work that has parallel loops in it. It takes up no other work meanwhile,
+// which might wait for the same flag.
+void parallel_once(std::once_flag& flag, const std::function<void()>& work);
 
 // Calls `work` on each index in parallel, and then `finish` in order, one at a time. The work on an
 // index starts only once the index `window` below it is finished, and so may build on that.

@@ -272,7 +272,7 @@ const Recipe* FeaturePool::recipe_for(const Signature& signature) {
 }
 
 const Summary& FeaturePool::measure(const Feature& feature) {
-  std::call_once(feature.measured, [&] {
+  parallel_once(feature.measured, [&] {
     Summary& scale = feature.scale = {.spread = 1, .high = 1};
     if (probe_.frames().empty()) return;
     if (feature.is_flag()) {
