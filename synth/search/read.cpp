@@ -53,6 +53,13 @@ class Reader {
                                            ? lowering_.unit(number.unit)
                                            : lowering_.lower(beside, {}).unit);
     }
+    if (feature.reads_dwell() && !value.unit.same_dimension(feature.type().unit)) {
+      // An age is counted in frames, and may be compared with a time.
+      const Value frame =
+          lowering_.duration({.span = number.span, .node = lowering_.constant(1).id});
+      return graph_.constant_value(
+          (lowering_.in_unit(value, frame.unit) / lowering_.term(frame.node)).id);
+    }
     return graph_.constant_value(lowering_.in_unit(value, feature.type().unit).id);
   }
 
