@@ -152,12 +152,24 @@ class Beam {
     return {below, above};
   }
 
+  // Between 0 and 1 alone, nobody speaks of a trend.
+  Token as_step_if_two_valued(Token trend) {
+    const auto values = panel_.values(*trend.feature);
+    const std::pair range = finite_range(*values);
+    if (std::ranges::any_of(*values, [&](double x) { return x > range.first && x < range.second; }))
+      return trend;
+    trend.location *= (range.second - range.first) / trend.feature->scale.spread;
+    trend.step = (range.first + range.second) / 2;
+    trend.above = true;
+    return trend;
+  }
+
   // A trend, or a step at a round number that multiplies the rarer side.
   Clause factors(const Hit& hit) {
     const Feature* feature = hit.feature;
     const double spread = feature->is_flag() ? 2e30 : feature->scale.spread;
     Token token = factor_token(feature, hit.slope * spread, random_.next());
-    if (hit.slope != 0) return {token};
+    if (hit.slope != 0) return {feature->is_flag() ? token : as_step_if_two_valued(token)};
     const auto [below, above] = neighbours(hit);
     if (feature->is_flag() || !std::isfinite(above - below)) return {};
     token.above = hit.above == (hit.share < 0.5);

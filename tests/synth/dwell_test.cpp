@@ -92,6 +92,17 @@ TEST_CASE(
         Approx(json::parse(found.out)["total_log_likelihood"].get<double>()).margin(3));
 }
 
+TEST_CASE("a search starts from an age that is compared with a time") {
+  std::string csv = "t,a\n";
+  for (int t = 0; t < 600; ++t) csv += fmt::format("{},{}\n", t / 10.0, t % 20 < 13 ? "A" : "B");
+  const Synthesized found = synth(
+      "actions A, B\nstart A = 1\nlabel \"a\"\ntime \"t\" [s]\nevery 0.1 [s]\n"
+      "rule A -> B when dwell(20) > 12.5 soft 0.05\n"
+      "rule B -> A when dwell(2 [s]) > 0.65 [s] soft 0.01 [s]\n",
+      csv, "--repair rules --json");
+  CHECK(number_after(found.out, "\"accuracy\": ") == 1);
+}
+
 TEST_CASE("short glances are not taken for wrong labels") {
   Random random(3);
   std::string csv = "x,a\n";

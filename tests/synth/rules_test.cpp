@@ -162,6 +162,21 @@ TEST_CASE("a few runs whose end shows only later are followed by a plain thresho
   CHECK(found["size"] <= 3);
 }
 
+TEST_CASE("a column of 0 and 1 multiplies a rate") {
+  Random random(4);
+  std::string csv = "busy,state\n";
+  bool on = false;
+  for (int t = 0; t < 8000; ++t) {
+    const bool busy = random.below(2) == 0;
+    on ^= random.uniform() < (on ? 0.3 : busy ? 0.2 : 0.04);
+    csv += fmt::format("{},{}\n", busy, on ? "ON" : "OFF");
+  }
+  const std::string policy =
+      synth("actions OFF, ON\ninput busy\n" + labelled + all_open, csv).policy;
+  CHECK(contains(policy, "busy > 0.5"));
+  CHECK(!contains(policy, "doubling"));
+}
+
 TEST_CASE("modes that show only afterwards are followed by a window that nobody wrote") {
   const auto wave = [](size_t action, size_t t, Random& random) {
     return std::sin(static_cast<double>(t) * (action == 0 ? 0.3 : 1.1)) + 0.3 * random.gaussian();
