@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <csignal>
 #include <cstdio>
 #include <system_error>
 
@@ -10,7 +11,12 @@
 
 namespace pilot::cli {
 
-void remark(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); }
+// Whoever has stopped reading the remarks may still want the result.
+void remark(std::string_view text) {
+  const auto before = std::signal(SIGPIPE, SIG_IGN);
+  std::fwrite(text.data(), 1, text.size(), stderr);
+  std::signal(SIGPIPE, before);
+}
 
 void warn(const std::string& message) { remark("warning: " + message + "\n"); }
 

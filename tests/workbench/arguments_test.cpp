@@ -56,8 +56,11 @@ TEST_CASE("a link to a file that is not there yet stays a link") {
 TEST_CASE("a note that cannot be printed stops nothing") {
   const Project folder;
   folder.write("more.csv", "x,same,side\n1,0,l\n5,0,r\n3,0,l\n");
-  const std::string how = GENERATE("2>&-", "2>/dev/full");
-  CHECK(shell(folder, "{ pilot init more.csv --label side -o out " + how + "; }").status == 0);
+  const std::string how = GENERATE("2>&-", "2>/dev/full", "2>&4");
+  // 4 is a pipe that nobody reads any more.
+  const std::string setup = "mkfifo pipe && exec 3<>pipe 4>pipe 3<&- && ";
+  CHECK(shell(folder, "{ " + setup + "pilot init more.csv --label side -o out " + how + "; }")
+            .status == 0);
   CHECK(folder.read("out") == shell(folder, "pilot init more.csv --label side").out);
   CHECK(shell(folder, "{ pilot run p.pilot d.csv >&-; }").status == 1);
 }
