@@ -59,7 +59,8 @@ py::tuple init(const View& data, const py::dict& given) {
       .take("time", options.time)
       .finish();
   const Starter made = released([&] { return jobs::init(data.recordings, options); });
-  return py::make_tuple(exact_text(made.sketch), to_python(jobs::Json(made.notes)));
+  return py::make_tuple(exact_text(made.sketch), to_python(jobs::Json(made.notes)),
+                        to_python(jobs::Json(made.warnings)));
 }
 
 py::tuple check(Call& call, const Text& text, const Text& path, const View* data,

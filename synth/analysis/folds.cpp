@@ -105,10 +105,10 @@ std::vector<PooledFit> pooled_fits(const std::vector<Fold>& folds) {
 
 void check_folds(const Table& table, size_t count) {
   if (const size_t groups = table.groups().size(); groups < count) {
-    throw UserError(
-        fmt::format("{} folds need as many groups, and the data has {}; with no `group` line, each "
-                    "episode is one",
-                    count, groups));
+    throw UserError(fmt::format(
+        "{} folds need as many groups, and the data has {}; a group is what the `group` "
+        "line names, or else a recording",
+        count, groups));
   }
 }
 

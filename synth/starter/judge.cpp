@@ -34,7 +34,8 @@ std::string why_unreadable(const Field& field) {
 }
 
 std::string why_misleading(const Field& field, const Order& order, const Field* clock) {
-  if (field.values.size() == 1) return "it is constant";
+  // A marker holds one value, or nothing.
+  if (field.values.size() == 1) return field.present == field.cells.size() ? "it is constant" : "";
   if (is_counter(field, order) && !is_surely_time(field)) return "it is a counter";
   if (is_timestamp(field, order, clock)) {
     const size_t falls = clock == nullptr ? Trend(field, order).falls : 0;

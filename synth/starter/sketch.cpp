@@ -10,6 +10,7 @@
 #include "lang/syntax/syntax.hpp"
 #include "runtime/data/csv/text.hpp"
 #include "runtime/data/load.hpp"
+#include "synth/starter/clocks.hpp"
 #include "synth/starter/plan.hpp"
 
 namespace pilot {
@@ -125,6 +126,17 @@ std::vector<std::string> notes_on(const Plan& plan, const StarterOptions& option
   return notes;
 }
 
+std::vector<std::string> warnings_on(const Plan& plan) {
+  std::vector<std::string> warnings;
+  for (const Field& field : plan.fields) {
+    const bool is_lost_clock = field.use == Use::LeftOut && plan.framing.clock == nullptr &&
+                               field.runs > 1 && is_surely_time(field);
+    if (field.use == Use::Leak || is_lost_clock)
+      warnings.push_back(csv::shown(field.header) + " is left out, as " + field.reason);
+  }
+  return warnings;
+}
+
 std::string section(std::string_view comment, const std::string& lines) {
   return lines.empty() ? "" : fmt::format("\n# {}\n{}", comment, lines);
 }
@@ -220,7 +232,8 @@ Starter starter_sketch(const Recordings& recordings, const StarterOptions& optio
   }
   const Recordings kept = std::move(files);
   const starter::Plan plan = starter::plan(paths != nullptr ? kept : recordings, options);
-  return {print(parse(starter::sketch_of(plan))), starter::notes_on(plan, options)};
+  return {print(parse(starter::sketch_of(plan))), starter::notes_on(plan, options),
+          starter::warnings_on(plan)};
 }
 
 }  // namespace pilot

@@ -22,6 +22,9 @@ struct StarterOptions {
 struct Starter {
   std::string sketch;              // commented, and ready for synthesis
   std::vector<std::string> notes;  // what was guessed or left out
+  // What of that a caller who shows no notes must still hear: the rows may be out of order, or a
+  // column that seemed to be the best was left out.
+  std::vector<std::string> warnings;
 };
 
 // Throws UserError.

@@ -185,6 +185,11 @@ TEST_CASE("dates that can be read in only one way") {
     check_error(dated({wrong}), "d.csv:2:1", "a date like");
 }
 
+TEST_CASE("a length of time may be written as a stopwatch or pandas writes it") {
+  CHECK(dated({"00:59.5", "01:00.0"})["time"] == Series{59.5, 60});
+  CHECK(dated({"0 days 23:59:59.500000", "1 days 00:00:00"})["time"] == Series{86399.5, 86400});
+}
+
 TEST_CASE("the other dates show whether the day or the month is first") {
   constexpr double day = 86400;
   CHECK(dated({"01/02/1970", "02/02/1970", "13/02/1970"})["time"] ==

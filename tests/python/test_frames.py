@@ -123,3 +123,19 @@ def test_numbers_are_not_copied_before_the_engine_reads_them():
         peak = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
         assert peak < rows
+
+
+def switching(rows=60):
+    x = np.sin(np.arange(rows) / 3)
+    return pd.DataFrame({"x": x, "a": np.where(np.arange(rows) // 7 % 2 == 0, "on", "off")})
+
+
+def test_an_index_of_dates_needs_no_name_to_be_the_clock():
+    frame = switching().set_axis(pd.date_range("2026-01-01", periods=60, freq="100ms"))
+    assert 'time "time" [s]' in str(pilot.init(frame, label="a"))
+
+
+def test_shuffled_rows_draw_a_warning():
+    frame = switching().assign(time=np.arange(60) / 10).sample(frac=1, random_state=0)
+    with pytest.warns(pilot.Warning, match="`time` is left out.*goes back"):
+        pilot.init(frame, label="a")

@@ -61,6 +61,13 @@ Cell blocks(int length, int count = rows) {
   return [=](int i) { return std::to_string(i / length % count); };
 }
 
+TEST_CASE("a marker that is there or not is no constant") {
+  const auto row = [](int i) { return fmt::format("{},7,{}", i % 11 < 3 ? "alert" : "", side(i)); };
+  const Started started = start(csv_of("marker,seven,a", 200, row), {.label = "a"});
+  CHECK(contains(started.features(), "marker == \"alert\";"));
+  CHECK(started.says("`seven`: left out, as it is constant"));
+}
+
 TEST_CASE("counters, ids and timestamps are no features, whatever they are called") {
   const Started made =
       start_with({{"gaze_timestamp", numbers([](int i) { return 834.5 + i / 200.0; })},

@@ -95,12 +95,15 @@ def sheet(
     """The index's named levels count as columns. Only what the program may read is looked at."""
     names = frame.columns.tolist()
     headers = [header(name) for name in names]
+    is_clock = frame.index.name is None and frame.index.dtype.kind in "mM"
+    is_free = is_clock and all(name.strip().lower() != "time" for name in headers)
+    index_names = ["time"] if is_free else frame.index.names
     levels = [
         level
-        for level, name in enumerate(frame.index.names)
+        for level, name in enumerate(index_names)
         if name is not None and header(name) not in headers
     ]
-    headers[:0] = [header(frame.index.names[level]) for level in levels]
+    headers[:0] = [header(index_names[level]) for level in levels]
 
     def cells(at: int) -> Any:
         if at < len(levels):

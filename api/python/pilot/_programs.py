@@ -403,7 +403,9 @@ def init(
         "actions": actions,
     }
     view = Recordings(data).view(None)
-    text, notes = _core.init(view, options)
+    text, notes, warnings = _core.init(view, options)
+    for message in warnings:
+        warn(message)
     sketch = Sketch(text)
     sketch.notes = tuple(notes)
     return sketch

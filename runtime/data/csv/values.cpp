@@ -8,6 +8,7 @@
 #include <bit>
 #include <chrono>
 #include <limits>
+#include <utility>
 
 #include "runtime/data/csv/text.hpp"
 
@@ -127,7 +128,7 @@ bool take_half_day(std::string_view& text, int& hour) {
 }
 
 // Alone, 12:30 could be minutes and seconds, so seconds are optional only after a date or before
-// an AM or PM.
+// an AM or PM. With a fraction, as in 12:30.5, it is those.
 std::optional<long double> take_time(std::string_view& text, bool dated) {
   int h = 0;
   int m = 0;
@@ -138,9 +139,11 @@ std::optional<long double> take_time(std::string_view& text, bool dated) {
   }
   long double fraction = 0;
   long double scale = 1;
-  const bool has_seconds = skip(text, ":");
+  const bool has_hours = dated || !text.starts_with('.');
+  if (!has_hours) s = std::exchange(m, std::exchange(h, 0));
+  const bool has_seconds = !has_hours || skip(text, ":");
   if (has_seconds) {
-    if (!take(text, 2, s) || s > 60) return std::nullopt;
+    if (has_hours && (!take(text, 2, s) || s > 60)) return std::nullopt;
     if (skip(text, ".") || skip(text, ",")) {
       for (int digit = 0; scale < 1e30L && take(text, 1, digit); scale *= 10) {
         fraction = fraction * 10 + digit;
@@ -149,6 +152,15 @@ std::optional<long double> take_time(std::string_view& text, bool dated) {
   }
   if (!take_half_day(text, h) && !has_seconds && !dated) return std::nullopt;
   return h * 3600 + m * 60 + s + fraction / scale;
+}
+
+// The `2 days ` that pandas writes before a length of time, in seconds; 0 if there is none.
+int64_t take_days(std::string_view& text) {
+  std::string_view rest = text;
+  const auto days = take_part(rest);
+  if (!days || days->digits == 0 || !skip(rest, " days ")) return 0;
+  text = rest;
+  return int64_t{days->value} * 86400;
 }
 
 // Seconds ahead of UTC.
@@ -220,9 +232,11 @@ std::string why_no_number(std::string_view cell) {
 }
 
 std::optional<Instant> read_instant(std::string_view cell) {
-  if (std::string_view rest = cell; const auto time = take_time(rest, false)) {
+  std::string_view rest = cell;
+  const int64_t days = take_days(rest);
+  if (const auto time = take_time(rest, false)) {
     if (!rest.empty()) return std::nullopt;
-    return Instant{Instant::Form::TimeOfDay, *time};
+    return Instant{Instant::Form::TimeOfDay, *time + days};
   }
   auto date = take_date(cell);
   if (!date || cell.empty()) return date;
