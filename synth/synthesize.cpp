@@ -45,26 +45,12 @@ void note_impossible_labels(const Model& policy, const Table& table,
                             std::vector<std::string>& notes) {
   if (table.labels.empty()) return;
   const Replay replayed = averaged(policy, table, replay(policy, table), Given::OutputsAndLabels);
-  size_t count = 0;
-  std::string first;
-  for (const Episode& episode : table.episodes) {
-    int8_t before = policy.start ? static_cast<int8_t>(*policy.start) : unlabelled;
-    for (size_t t = episode.begin; t < episode.end; before = table.labels[t++]) {
-      if (before == unlabelled || table.labels[t] == unlabelled) continue;
-      const size_t from = static_cast<uint8_t>(before);
-      const size_t to = static_cast<uint8_t>(table.labels[t]);
-      bool can_stay = from == to;
-      for (size_t r = 0; r < policy.rules.size() && can_stay; ++r)
-        can_stay = policy.rules[r].from != from || replayed.passes[r][t] > 0;
-      if (can_stay || deciding_rule(policy, replayed, t, from, to)) continue;
-      if (count++ == 0)
-        first = fmt::format("{} -> {} at {}", policy.actions[from].name, policy.actions[to].name,
-                            table.place(t));
-    }
-  }
-  if (count > 0)
-    notes.push_back(fmt::format(
-        "the rules make {} of the labelled transitions impossible, first {}", count, first));
+  const std::vector<LabelledStep> steps = forbidden_steps(policy, table, replayed);
+  if (steps.empty()) return;
+  const auto [frame, from, to] = steps[0];
+  notes.push_back(fmt::format(
+      "the rules make {} of the labelled transitions impossible, first {} -> {} at {}",
+      steps.size(), policy.actions[from].name, policy.actions[to].name, table.place(frame)));
 }
 
 // Learns with the values of these cells taken as missing.

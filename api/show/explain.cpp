@@ -85,9 +85,9 @@ std::string estimate_lines(const std::vector<Estimate>& estimates) {
 
 std::string as_text(const Model& policy, const Table& table, const Explanation& seen) {
   const auto frames = static_cast<double>(table.frames());
-  std::string text = fmt::format("{} in {}. {}\n", counted(frames, "frame"),
-                                 counted(static_cast<double>(table.episodes.size()), "episode"),
-                                 basis_text(policy, seen));
+  std::string text = fmt::format(
+      "{} in {}. {}\n", counted(static_cast<double>(table.rows()), "frame"),
+      counted(static_cast<double>(table.episodes.size()), "episode"), basis_text(policy, seen));
   if (seen.sample.frames > 0) text += sample_text(seen) + "\n";
   for (const RuleUse& use : seen.rules) {
     text +=
@@ -124,6 +124,7 @@ Json as_json(const Model& policy, const Table& table, size_t frame, const Moment
   Json object{{"episode", episode.name},
               {"frame", frame - episode.begin},
               {"place", table.place(frame)},
+              {"filled", !table.is_row(frame)},
               {"before", name(now.before)},
               {"action", name(now.action)},
               {"label", name(label_at(table, frame))},
@@ -171,9 +172,10 @@ std::string verdict(const Model& policy, const Moment& now) {
 
 std::string as_text(const Model& policy, const Table& table, size_t frame, const Moment& now) {
   const Episode& episode = table.episode_of(frame);
-  std::string text =
-      fmt::format("Frame {} of episode {} ({})\n{}\n\nAction\n", frame - episode.begin,
-                  csv::shown(episode.name), table.place(frame), verdict(policy, now));
+  std::string text = fmt::format("Frame {} of episode {} ({}{})\n{}\n\nAction\n",
+                                 frame - episode.begin, csv::shown(episode.name),
+                                 table.is_row(frame) ? "" : "missing, in the gap before ",
+                                 table.place(frame), verdict(policy, now));
   for (size_t a = 0; a < now.p.size(); ++a) {
     text += fmt::format("  {}: p = {}{}\n", policy.actions[a].name, number_text(now.p[a]),
                         label_at(table, frame) == a ? " (the label)" : "");

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "api/report/wording.hpp"
 #include "runtime/data/pace.hpp"
 
 namespace pilot::jobs {
@@ -108,11 +109,12 @@ std::string inspection_text(const Model& model, const Table& table, const Inspec
   if (table.pace) {
     text += fmt::format("Gaps over {}: ",
                         clock_time(model, table.pace->gap.value_or(1.5 * table.pace->every)));
-    text +=
-        table.short_gaps + table.long_gaps == 0
-            ? "none\n"
-            : fmt::format("{} short, filled with {} frames, and {} long, which end an episode\n",
-                          table.short_gaps, table.frames() - table.rows(), table.long_gaps);
+    text += table.short_gaps + table.long_gaps == 0
+                ? "none\n"
+                : fmt::format("{} short, filled with {}, and {} long, which end an episode\n",
+                              table.short_gaps,
+                              counted(static_cast<double>(table.frames() - table.rows()), "frame"),
+                              table.long_gaps);
   }
   constexpr size_t listed = 20;
   for (const WildValue& wild : std::span(found.wild).first(std::min(found.wild.size(), listed))) {

@@ -167,4 +167,26 @@ std::optional<size_t> deciding_rule(const Model& model, const Replay& replay, si
   return from == to && reach >= most ? std::nullopt : best;
 }
 
+std::vector<LabelledStep> forbidden_steps(const Model& model, const Table& table,
+                                          const Replay& replay) {
+  const auto can_stay = [&](size_t t, size_t action) {
+    return std::ranges::all_of(
+        std::ranges::equal_range(model.rules, action, {}, &Rule::from),
+        [&](const Rule& rule) { return replay.passes[&rule - model.rules.data()][t] > 0; });
+  };
+  std::vector<LabelledStep> steps;
+  if (table.labels.empty()) return steps;
+  for (const Episode& episode : table.episodes) {
+    int8_t before = model.start ? static_cast<int8_t>(*model.start) : unlabelled;
+    for (size_t t = episode.begin; t < episode.end; before = table.labels[t++]) {
+      if (before == unlabelled || table.labels[t] == unlabelled) continue;
+      const size_t from = static_cast<uint8_t>(before);
+      const size_t to = static_cast<uint8_t>(table.labels[t]);
+      if (!(from == to && can_stay(t, from)) && !deciding_rule(model, replay, t, from, to))
+        steps.push_back({t, from, to});
+    }
+  }
+  return steps;
+}
+
 }  // namespace pilot

@@ -122,4 +122,15 @@ Hindsight hindsight(const Model& model, const Table& table, const Replay& replay
 std::optional<size_t> deciding_rule(const Model& model, const Replay& replay, size_t frame,
                                     size_t from, size_t to);
 
+// From the action before a frame to its own, which may be the same.
+struct LabelledStep {
+  size_t frame = 0;
+  size_t from = 0;
+  size_t to = 0;
+};
+
+// Those that the rules make impossible. The replay must be averaged.
+std::vector<LabelledStep> forbidden_steps(const Model& model, const Table& table,
+                                          const Replay& replay);
+
 }  // namespace pilot

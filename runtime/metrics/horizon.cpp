@@ -341,15 +341,17 @@ HorizonFigures horizon_figures(const Model& policy, const Baselines& baselines, 
                                std::span<const Stretch> stretches, size_t rollouts, uint64_t seed) {
   HorizonFigures figures;
   std::vector<Stretch> scored;
+  size_t simulated = 0;
   for (Stretch stretch : stretches) {
-    figures.frames += stretch.frames();
+    simulated += stretch.frames();
+    for (size_t t = stretch.begin; t < stretch.end; ++t) figures.frames += table.is_row(t) ? 1 : 0;
     if (stretch.begin == table.episode_of(stretch.begin).begin) ++stretch.begin;
     if (stretch.frames() > 0) scored.push_back(stretch);
   }
   if (scored.empty()) throw UserError("there is no frame to score after an episode's first");
-  if (figures.frames > most_simulated_frames / rollouts) {
+  if (simulated > most_simulated_frames / rollouts) {
     throw UserError(fmt::format("{} rollouts of {} frames are over the limit of {} frames in all",
-                                rollouts, figures.frames, most_simulated_frames));
+                                rollouts, simulated, most_simulated_frames));
   }
 
   const Contest contest(policy, baselines, table, rollouts, seed);

@@ -95,31 +95,17 @@ void count_forbidden(const Model& policy, const Table& table, Explanation& resul
   if (result.hindsight.impossible_switches == 0) return;
   const Replay& replay = result.replay;
   std::vector<double> by_rule(policy.rules.size());
-  const auto count = [&](size_t t, size_t from, size_t to) {
-    const auto exits = std::ranges::equal_range(policy.rules, from, {}, &Rule::from);
-    const auto place = [&](const Rule& rule) {
-      return static_cast<size_t>(&rule - policy.rules.data());
-    };
-    const auto can_pass = [&](const Rule& rule) { return replay.passes[place(rule)][t] > 0; };
-    if ((from == to && std::ranges::all_of(exits, can_pass)) ||
-        deciding_rule(policy, replay, t, from, to))
-      return;
+  for (const auto [t, from, to] : forbidden_steps(policy, table, replay)) {
     if (from != to) ++result.forbidden[{from, to}];
-    for (const Rule& rule : exits) {
+    for (const Rule& rule : std::ranges::equal_range(policy.rules, from, {}, &Rule::from)) {
+      const auto place = static_cast<size_t>(&rule - policy.rules.data());
       const double fired = rule.to == to ? 1 : 0;
-      result.hindsight.counts[place(rule)] += {1, fired, replay.fires[place(rule)][t]};
-      by_rule[place(rule)] += fired;
+      result.hindsight.counts[place] += {1, fired, replay.fires[place][t]};
+      by_rule[place] += fired;
       if (Hindsight::Trials& trials = result.hindsight.trials[rule.statement];
           !trials.fired.empty())
         ++(fired > 0 ? trials.fired : trials.passed)[t];
       if (fired > 0) break;
-    }
-  };
-  for (const Episode& episode : table.episodes) {
-    int8_t before = policy.start ? static_cast<int8_t>(*policy.start) : unlabelled;
-    for (size_t t = episode.begin; t < episode.end; before = table.labels[t++]) {
-      if (before != unlabelled && table.labels[t] != unlabelled)
-        count(t, static_cast<uint8_t>(before), static_cast<uint8_t>(table.labels[t]));
     }
   }
   for (RuleUse& use : result.rules) {

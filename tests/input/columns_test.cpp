@@ -110,6 +110,24 @@ rule * -> * when chance(?)
   CHECK(contains(folder.read("p.pilot"), "missing x, y when x == 0 and y == 0\noutput"));
 }
 
+TEST_CASE("every command counts rows, and explain tells a frame that fills a gap") {
+  const Scratch folder;
+  folder.write("p.pilot",
+               "actions A, B\ntime \"t\" every 1\noutput y\nobserve *: y ~ normal(0, 1)\n"
+               "rule * -> * when chance(0.1)\n");
+  folder.write("d.csv", "t,y\n0,0\n1,1\n2,0\n5,1\n6,0\n");
+  const auto json = [&](const std::string& command) {
+    return nlohmann::json::parse(shell(folder, "pilot " + command + " p.pilot d.csv --json").out);
+  };
+  for (const char* command : {"check", "eval", "explain", "simulate --figures"})
+    CHECK(json(command)["frames"] == 5);
+  CHECK(contains(shell(folder, "pilot explain p.pilot d.csv").out, "5 frames in 1 episode"));
+  CHECK(json("explain --frame 3")["filled"] == true);
+  CHECK(json("explain --frame 5")["filled"] == false);
+  CHECK(contains(shell(folder, "pilot explain p.pilot d.csv --frame 3").out,
+                 "(missing, in the gap before d.csv:5)"));
+}
+
 TEST_CASE("check shows ranges, episodes, steps and gaps, and points at a wild value") {
   const Scratch folder;
   folder.write("s.pilot",
@@ -122,7 +140,7 @@ TEST_CASE("check shows ranges, episodes, steps and gaps, and points at a wild va
   const std::string shown = shell(folder, "pilot check s.pilot d.csv").out;
   INFO(shown);
   for (const char* part : {"1  50 to 89 [km/h]", "Episodes: 2, of 10 to 30", "Steps: 1 [s]",
-                           "1 short, filled with 1 frames, and 1 long", "The data fits: 39 frames"})
+                           "1 short, filled with 1 frame, and 1 long", "The data fits: 39 frames"})
     CHECK(contains(shown, part));
 
   folder.write("d.csv", text + "540,11110111114\n");
