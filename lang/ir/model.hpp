@@ -127,6 +127,7 @@ struct Parameter {
   std::optional<NodeId> anchor;  // what it is compared with or describes, for a first guess
   bool certain = false;          // in a comparison that must be certain: it has no gradient
   std::string unit;              // to write after it, where a bare number would not do
+  double least = -infinity;      // a bound that the search which wrote the hole keeps to
 };
 
 inline bool is_positive(Parameter::Role role) {

@@ -149,6 +149,7 @@ std::vector<Domain> domains_of(const Model& model, const Table& table,
       domain.low = domain.role == Role::Shape ? 1e-3 : 1e-8 * domain.scale;
       domain.high = 1e8 * domain.scale;
     }
+    domain.low = std::max(domain.low, parameters[i].least);
   }
   // Like a switch, an outcome that training never showed stays possible.
   const double unseen = Tuning().unseen_switches / (1 + static_cast<double>(table.frames()));

@@ -68,6 +68,7 @@ Grain::Grain(std::span<const double> values) {
   const auto change = [&](size_t t) { return t == 0 ? missing_value : values[t] - values[t - 1]; };
   const bool sticks = is_atom(sorted_sample(values.size(), 8000, change), 0, resolution);
   if (heaped.empty() && !sticks) return;
+  clamped_below = !heaped.empty() && heaped[0] == sorted[0];
   for (size_t t = 0; t < values.size(); ++t) {
     atoms.push_back((sticks && change(t) == 0) ||
                     (!std::isnan(values[t]) && std::ranges::binary_search(heaped, values[t])));

@@ -15,7 +15,8 @@ struct Grain {
   // By frame: a value that is far commoner than its neighbours, as at a clamp, or a stuck repeat.
   // Empty if there is none.
   std::vector<bool> atoms;
-  double atom_floor = 0;  // for a spread that rests on those: the noise of the other frames
+  bool clamped_below = false;  // the least value is such a one
+  double atom_floor = 0;       // for a spread that rests on those: the noise of the other frames
 };
 
 }  // namespace pilot

@@ -36,6 +36,9 @@ struct FitTuning {
   size_t features = 200;
   // Terms in a mean that a person can still read.
   size_t terms = 4;
+  // The least degrees of freedom of a chosen `student_t`. Below, it has no variance: rollouts fly
+  // far outside the data, and one action's tails stand in for what should be another action.
+  double heaviest_tails = 2;
   // What an action must add to the held-out fit, as a share of what all the actions add. In much
   // data any action is significant.
   double worth = 0.02;

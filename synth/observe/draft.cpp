@@ -49,7 +49,7 @@ Program with_law_numbers(const Model& model, std::span<const double> values, boo
   Answers answers;
   for (const size_t i : parameters_in(model.graph, model.evidence)) {
     if (std::ranges::count(model.sites, i, &Site::parameter) == 0)
-      answer_number(model, i, values[i], open, answers);
+      answer_number(model, i, values[i], open && values[i] > model.parameters[i].least, answers);
   }
   return filled(model, answers);
 }

@@ -44,12 +44,28 @@ double core_scale(const Series& residuals, const Series& weights) {
   return logs.count > 0 ? std::exp(logs.mean) / 0.53 : Moments(residuals, weights).sd;
 }
 
-// The weights as a fit of Student's t with 3 degrees of freedom would change them.
-Series without_tails(Series weights, const Series& residuals) {
+// The weights as a fit of Student's t with 3 degrees of freedom would change them. Its scale is in
+// proportion to `widths`.
+Series without_tails(Series weights, Series residuals, const Series& widths) {
+  std::ranges::transform(residuals, widths, residuals.begin(), std::divides());
   const double scale = core_scale(residuals, weights);
-  for (size_t t = 0; t < weights.size(); ++t)
+  double count = 0;
+  double total = 1e-300;
+  for (size_t t = 0; t < weights.size(); ++t) {
     weights[t] *= std::isnan(residuals[t]) ? 0 : 3 / (3 + std::pow(residuals[t] / scale, 2));
+    count += weights[t];
+    total += weights[t] /= widths[t] * widths[t];
+  }
+  for (double& weight : weights) weight *= count / total;
   return weights;
+}
+
+// By reweighted least squares. After one round, a few far jumps still buy terms that the fit of the
+// law then sets to 0.
+Mean robust(const Means& means, Mean mean, const Series& weights, const Series& widths) {
+  for (int round = 0; round < 3; ++round)
+    mean = means.best(without_tails(weights, mean.residuals, widths), mean.reads_past);
+  return mean;
 }
 
 Option law(const std::string& family, const std::vector<std::string>& arguments,
@@ -82,6 +98,8 @@ Families::Families(Lowering& lowering, size_t output, const Table& whole, const 
   const Grain grain(all);
   lowest_ = distinct[0];
   heaped_zeros_ = lowest_ == 0 && distinct[present / 20] == 0;
+  // A spread that is relative to the level could shrink onto a clamp near 0.
+  positive_ = lowest_ == 0 || (lowest_ > 0 && !grain.clamped_below);
   resolution_ = grain.resolution;
   zero_width_ =
       grain.atom_floor > 0 ? std::sqrt(2 * pi) * grain.atom_floor : summarize(all).spread / 10;
@@ -112,7 +130,7 @@ std::vector<Option> Families::options(const Series& weights) const {
   // A density says nothing sensible about two or three codes.
   if (codes_.empty() || codes_.size() > 3) {
     add_unbounded(weights, options);
-    if (lowest_ >= 0 && !counts_) add_positive(weights, options);
+    if (positive_ && !counts_) add_positive(weights, options);
     if (is_angle(unit_)) add_angles(weights, options);
   }
   add_discrete(weights, options);
@@ -138,13 +156,14 @@ void Families::add_unbounded(const Series& weights, std::vector<Option>& options
   };
   for (const bool on_past : {false, true}) {
     const Mean mean = means_.best(weights, on_past);
-    const Mean robust = means_.best(without_tails(weights, mean.residuals), on_past);
     options.push_back(with(mean, false));
-    options.push_back(with(robust, true));
-    options.back().light = with(robust, false).text;
+    const Mean steady = robust(means_, mean, weights, Series(weights.size(), 1));
+    options.push_back(with(steady, true));
+    options.back().light = with(steady, false).text;
     if (!on_past) continue;
-    options.push_back(with(robust, true, true));
-    options.back().light = with(robust, false, true).text;
+    const Mean swinging = robust(means_, steady, weights, means_.swings(weights));
+    options.push_back(with(swinging, true, true));
+    options.back().light = with(swinging, false, true).text;
   }
 }
 

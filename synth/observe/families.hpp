@@ -29,6 +29,7 @@ class Families {
   Unit unit_;
   double swing_length_;  // that of reading a new column
   double lowest_ = 0;
+  bool positive_ = false;
   bool heaped_zeros_ = false;
   bool counts_ = false;
   Series codes_;  // its values, if they are few and whole

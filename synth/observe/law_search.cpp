@@ -112,7 +112,15 @@ LawSearch::LawSearch(Lowering& lowering, const Table& whole, const Table& part,
 Model LawSearch::compiled(const Choices& answers) const {
   Draft draft = draft_;
   for (const auto& [site, option] : answers) draft.answers[sketch_.sites[site].key] = option.text;
-  return compile(draft.program());
+  Model model = compile(draft.program());
+  for (const auto& [index, option] : answers) {
+    if (option.family != "student_t") continue;
+    const Site& site = sketch_.sites[index];
+    const NodeId df = model.outputs[site.output].observations[site.action].arguments[2];
+    for (const size_t i : parameters_in(model.graph, std::array{df}))
+      model.parameters[i].least = fit_tuning.heaviest_tails;
+  }
+  return model;
 }
 
 // With no weights to start from, it searches for the best optimum.

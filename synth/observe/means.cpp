@@ -184,11 +184,21 @@ std::string Means::unless_unseen(const std::string& spread, const Series& weight
       spread);
 }
 
+double Means::mean_swing(const Series& weights) const {
+  return std::inner_product(weights.begin(), weights.end(), swing_.begin(), 1e-300) /
+         std::accumulate(weights.begin(), weights.end(), 1e-300);
+}
+
 std::string Means::swinging(double usual, const Series& weights) const {
-  const double swing = std::inner_product(weights.begin(), weights.end(), swing_.begin(), 1e-300) /
-                       std::accumulate(weights.begin(), weights.end(), 1e-300);
   return fmt::format("hypot({}, {} * {})", hole(0.6 * usual),
-                     hole(std::min(0.8 * usual / swing, 10.0)), swing_name_);
+                     hole(std::min(0.8 * usual / mean_swing(weights), 10.0)), swing_name_);
+}
+
+Series Means::swings(const Series& weights) const {
+  const double mean = mean_swing(weights);
+  Series widths = swing_;
+  for (double& width : widths) width = std::sqrt(0.36 + 0.64 * std::pow(width / mean, 2));
+  return widths;
 }
 
 // Forward selection. Only the products with chosen regressors are needed, so many features are

@@ -39,6 +39,8 @@ class Means {
   std::string unless_unseen(const std::string& spread, const Series& weights) const;
   // A spread that grows with the recent steps, and is about `usual` on the weighed frames.
   std::string swinging(double usual, const Series& weights) const;
+  // By frame: where that spread starts, as a multiple of the usual one.
+  Series swings(const Series& weights) const;
   // Names and their texts. Each may read those before it.
   const std::vector<std::pair<std::string, std::string>>& lets() const { return lets_; }
 
@@ -62,6 +64,7 @@ class Means {
 
   void add_past(Lowering& lowering, size_t output, const Table& part, std::set<std::string>& taken);
   void add_feature(Lowering& lowering, const Expr& feature, const Table& whole, const Table& part);
+  double mean_swing(const Series& weights) const;
   Regression regress(const Series& weights, bool on_past) const;
   Mean spelt(const Regression& regression, bool on_past, std::optional<double> rate = {}) const;
 

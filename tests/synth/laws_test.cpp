@@ -51,6 +51,27 @@ TEST_CASE("a spread follows the recent steps where they tell it") {
   CHECK(number_after(policy.substr(policy.find("hypot(")), ", ") == Approx(1.2).margin(0.15));
 }
 
+TEST_CASE("chosen tails have a variance, and written ones are as heavy as the data's") {
+  Random random(1);
+  std::string csv = "y\n";
+  for (int t = 0; t < 2000; ++t) csv += fmt::format("{}\n", random.gaussian() / random.gaussian());
+  const auto freedom = [&](const std::string& law) {
+    return arguments(synth("actions A\noutput y\nobserve A: y ~ " + law + "\n", csv).policy, "A")
+        .back();
+  };
+  CHECK(freedom("??") == 2);
+  CHECK(freedom("student_t(?, ?, ?)") == Approx(1).margin(0.1));
+}
+
+TEST_CASE("a clamp just above 0 gets no law whose spread is relative") {
+  const auto clamped = [](Frame f) {
+    return std::round(100 * std::max(900 * f.action + 60 * f.random.gaussian() - 100, 1.0)) / 100;
+  };
+  const std::string policy = found(signal(2, clamped));
+  CHECK_FALSE(contains(policy, "lognormal"));
+  CHECK_FALSE(contains(policy, "gamma"));
+}
+
 TEST_CASE("an outcome that training never showed stays possible") {
   const std::string policy =
       synth("actions A\noutput y\nobserve A: y ~ gamma(2, 1, ?)\n", "y\n1\n2\n3\n2\n").policy;
