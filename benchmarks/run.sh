@@ -126,7 +126,7 @@ section_ablations() {
   has_tasks || return 0
   local part
   for part in "" add_predicate remove_predicate swap_connective apply_function remove_function reset \
-    patience=0 annealing=0 analogy=0 significance=0 switches balance=0 apart=0; do
+    patience=0 annealing=0 analogy=0 significance=0 switches balance=0; do
     printf '\nWithout %s\n' "${part:-nothing}"
     "$bench/bench_tasks" $tasks 1 pass_traffic merge cow ${part:+"$part"} | tail -n +3
     planted 10 plain labelled ${part:+"$part"}

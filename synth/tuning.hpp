@@ -15,8 +15,6 @@ struct Tuning {
   double analogy = 0.5;
   // How many rules into an action weigh as much as a condition of a rule's own.
   double independence = 2.5;
-  // For a mode whose rules differ by source. They would learn the order of the training runs.
-  double apart = 15;
   // For each test that reads a new column. The best of many noise columns gains about its own
   // length, and this makes that 12 times too little.
   double significance = 2.5;
@@ -41,8 +39,6 @@ struct Tuning {
   // A frame weighs its run's length and its action's frames to minus this power: long runs repeat
   // themselves, and kappa counts rare actions.
   double balance = 0.4;
-  // The lead in kappa that is more than luck, in standard errors.
-  double kappa_margin = 1;
   // From this many runs on, modes must remove a third of what the kappa of switches lacks.
   double timed_runs = 1500;
 

@@ -57,6 +57,8 @@ struct Feature {
 
   double own_length = 0;  // the description length of its outermost choice
   double length = 0;      // and of spelling it out in full
+  double odd_length = 0;  // the part of that which is for what a person would not write
+  size_t windows = 0;     // how many lie one inside the other
 
   // If it tests for some levels of a category. Its recipe then gives only its type.
   const Category* category = nullptr;

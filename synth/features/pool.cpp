@@ -379,11 +379,16 @@ const Feature* FeaturePool::make(const Function& function, Features arguments) {
   Feature& feature = features_.emplace_back(&function, std::move(arguments), recipe, Expr(), hash,
                                             nodes, function.declared_at, !recipe->pointwise,
                                             recipe->converts, function.length);
-  if (odd_arguments || !recipe->type->plain)
-    feature.own_length += std::log1p(values_.table().frames());
-  feature.length = feature.own_length;
+  for (const Feature* argument : feature.arguments)
+    feature.windows = std::max(feature.windows, argument->windows);
+  // A band's energy takes two windows. Nobody can picture a third.
+  const bool deep = function.frames > 0 && ++feature.windows > 2;
+  if (odd_arguments || deep || !recipe->type->plain)
+    feature.odd_length = std::log1p(values_.table().frames());
+  feature.length = feature.own_length += feature.odd_length;
   for (const Feature* argument : feature.arguments) {
     feature.length += argument->length;
+    feature.odd_length += argument->odd_length;
     feature.temporal = feature.temporal || argument->temporal;
     feature.converted = feature.converted || argument->converted;
     feature.declared_at = std::max(feature.declared_at, argument->declared_at);

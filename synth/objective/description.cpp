@@ -21,6 +21,26 @@ double tail_length(const Token& token) {
   return std::min(token.location - token.least, token.most - token.location) < token.width ? 2 : 0;
 }
 
+// Whether an `and` joins two comparisons that hold together only by their softness.
+bool contradicts_itself(const Clause& condition) {
+  using Tests = std::vector<const Token*>;
+  bool found = false;
+  fold(
+      condition,
+      [](const Token& token, size_t) { return Tests(token.kind == Kind::Compare ? 1 : 0, &token); },
+      [&](Kind kind, Tests all, const Tests& more) {
+        if (kind != Kind::And) return Tests();
+        for (const Token* a : all) {
+          for (const Token* b : more)
+            found = found || (a->feature == b->feature && a->above != b->above &&
+                              a->above == (a->location > b->location));
+        }
+        all.insert(all.end(), more.begin(), more.end());
+        return all;
+      });
+  return found;
+}
+
 // Each call gives the length of one more thing, given all that came before.
 class Code {
  public:
@@ -130,11 +150,11 @@ class Code {
   double feature(const Feature* feature) {
     double nats = -std::log(probability(feature));
     const bool reads_more = has_new_column(feature);
-    // Each level is a word to read. Modes count a run many times over, and a set could learn the
-    // runs by heart, so its length counts as often.
-    if (reads_more && feature->set_length > 0) {
-      nats += per_word_ * static_cast<double>(feature->levels.size() - 1) +
-              (modes_ ? tuning_.evidence - 1 : 0) * feature->set_length;
+    if (std::ranges::count(uses_, feature) == 0) {
+      nats += surcharge(*feature, modes_, tuning_);
+      // Each level is a word to read.
+      if (feature->set_length > 0)
+        nats += per_word_ * static_cast<double>(feature->levels.size() - 1);
     }
     const size_t before = uses_.size();
     remember(feature);
@@ -155,6 +175,10 @@ class Code {
 };
 
 }  // namespace
+
+double surcharge(const Feature& feature, bool modes, const Tuning& tuning) {
+  return modes ? (tuning.evidence - 1) * (feature.odd_length + feature.set_length) : 0;
+}
 
 double sharpness_length(double spread, double width) { return std::log1p(spread / width); }
 double sharpness_slope(double spread, double width) { return -spread / (spread + width); }
@@ -195,15 +219,13 @@ double description_length(const Outline& outline, const std::vector<Clause>& sit
                           });
     written.emplace_back(&rule, &condition);
     // Saying which sites have a rule is dear while few have, and never free.
-    nats += code.rule(condition, rule.to) + (shadowed ? tuning.apart : 0) +
+    nats += code.rule(condition, rule.to) +
+            (shadowed || contradicts_itself(condition) ? 6 * tuning.significance : 0) +
             std::log(static_cast<double>(sites.size()) / static_cast<double>(written.size()));
   }
-  // A `*` says more than one rule does, and needs a line for each switch that it must leave out. A
-  // mode shows in the same way whatever came before it, unless much speaks against that.
+  // A `*` says more than one rule does, and needs a line for each switch that it must leave out.
   struct Target {
-    const Clause* first = nullptr;
     bool starred = false;
-    bool apart = false;
     double unseen = 0;
   };
   std::vector<Target> targets(model.actions.size());
@@ -211,14 +233,11 @@ double description_length(const Outline& outline, const std::vector<Clause>& sit
     if (outline.rules_of(site).empty()) continue;
     const size_t rule = outline.rules_of(site)[0];
     Target& target = targets[model.rules[rule].to];
-    if (target.first == nullptr) target.first = &sites[site];
     target.starred = target.starred || repeated[rule];
-    target.apart = target.apart || (modes && *target.first != sites[site]);
     target.unseen += is_constant(sites[site], false) ? 1 : 0;
   }
   for (const Target& target : targets) {
     if (target.starred) nats += ln2 + target.unseen * std::log(static_cast<double>(sites.size()));
-    if (target.apart) nats += tuning.apart;
   }
   return nats + code.reading(model.actions.size());
 }

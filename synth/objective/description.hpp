@@ -7,6 +7,10 @@
 
 namespace pilot {
 
+// Modes count a run many times over. An odd feature or a set of levels could learn the runs by
+// heart, so that part of its length counts as often. This is what that adds.
+double surcharge(const Feature& feature, bool modes, const Tuning& tuning);
+
 // A sharp threshold takes more digits to place. This also keeps a width above 0 when the data can
 // be split perfectly.
 double sharpness_length(double spread, double width);

@@ -5,6 +5,7 @@
 #include <unordered_set>
 
 #include "synth/features/sketches.hpp"
+#include "synth/objective/description.hpp"
 #include "synth/search/analogy.hpp"
 #include "synth/search/mutations.hpp"
 #include "synth/search/screen.hpp"
@@ -99,7 +100,9 @@ class Beam {
       const Hit* next = nullptr;
       double most = -infinity;
       for (const Hit& hit : hits) {
-        const double merit = hit.gain - share * hit.feature->length;
+        const double merit =
+            hit.gain - share * (hit.feature->length +
+                                surcharge(*hit.feature, scorer_.reading().modes, tuning_));
         // Two features with one gain split the frames alike.
         if (merit > most && hit.gain > 1 && is_usable(hit.feature) &&
             std::ranges::count(best, hit.gain, &Hit::gain) == 0)

@@ -86,12 +86,13 @@ bool prefers_modes(Learner& learner, const Candidate& rival, double first_score,
   const double before =
       kappa(learner.candidate) * switches / (switches + static_cast<double>(learner.size()));
   const double after = std::max(kappa(rival), kappa(refitted));
-  const double luck = tuning.kappa_margin * std::sqrt((1 - after * after) / modes.runs());
-  // Modes give up the timing of switches. More is known of it the more runs there are, and rules
-  // that explain nearly all of it, beyond their own length, have found the cause.
+  // Modes must remove a share of what that kappa lacks. With few runs, luck removes some. With
+  // many, much is known of the timing of switches, which modes give up.
+  const double share =
+      std::max(1 / std::sqrt(modes.runs()), std::min(modes.runs() / tuning.timed_runs, 1.0) / 3);
+  // Rules that explain nearly all of that timing, beyond their own length, have found the cause.
   const double explained = 1 - learner.candidate.score() / std::min(first_score, -1.0);
-  const double timing = (1 - before) * std::min(modes.runs() / tuning.timed_runs, 1.0) / 3;
-  return after - before > std::max({luck, timing, std::pow(explained, 3)});
+  return after - before > std::max((1 - before) * share, std::pow(explained, 3));
 }
 
 }  // namespace pilot
