@@ -96,24 +96,29 @@ std::vector<double> first_probabilities(const Model& model, std::span<const doub
 Replay replay(const Model& model, const Table& table, std::span<const double> parameters,
               std::span<const double> ages) {
   check_outputs(model, table);
-  const auto is_constant = [&](Truth truth) {
-    return model.graph.constant_value(truth.p) && model.graph.constant_value(truth.q);
+  std::vector<NodeId> wanted;
+  for (const Rule& rule : model.rules) wanted.insert(wanted.end(), {rule.fires.p, rule.fires.q});
+  wanted.insert(wanted.end(), model.evidence.begin(), model.evidence.end());
+  // With its number in place, a fitted chance is a constant too.
+  const Formula all = bound(model.graph, wanted, parameters);
+  const auto is_constant = [&](size_t rule) {
+    return all.graph.constant_value(all.roots[2 * rule]) &&
+           all.graph.constant_value(all.roots[2 * rule + 1]);
   };
+  const size_t sides = 2 * model.rules.size();
   std::vector<NodeId> roots;
   std::map<NodeId, size_t> places;
-  for (const Rule& rule : model.rules) {
-    for (const NodeId id : {rule.fires.p, rule.fires.q}) {
-      if (!is_constant(rule.fires) && places.try_emplace(id, roots.size()).second)
-        roots.push_back(id);
-    }
+  for (size_t i = 0; i < sides; ++i) {
+    if (!is_constant(i / 2) && places.try_emplace(all.roots[i], roots.size()).second)
+      roots.push_back(all.roots[i]);
   }
-  roots.insert(roots.end(), model.evidence.begin(), model.evidence.end());
+  std::ranges::copy(std::span(all.roots).subspan(sides), std::back_inserter(roots));
 
   Replay result{.first = first_probabilities(model, parameters)};
   std::vector<Track> tracks;
   View view(table);
   view.ages = ages.empty() ? nullptr : ages.data();
-  for (Series& column : evaluate(model.graph, roots, view, parameters)) {
+  for (Series& column : evaluate(all.graph, roots, view)) {
     if (tracks.size() < places.size()) {
       // A lone value would stand for a constant, which is multiplied out in another order.
       column.resize(std::max<size_t>(column.size(), 2));
@@ -122,12 +127,10 @@ Replay replay(const Model& model, const Table& table, std::span<const double> pa
       result.evidence.push_back(std::move(column));
     }
   }
-  for (const Rule& rule : model.rules) {
-    const auto track = [&](NodeId id) {
-      return is_constant(rule.fires) ? Track({model.graph[id].value}) : tracks[places.at(id)];
-    };
-    result.fires.push_back(track(rule.fires.p));
-    result.passes.push_back(track(rule.fires.q));
+  for (size_t i = 0; i < sides; ++i) {
+    const NodeId id = all.roots[i];
+    (i % 2 == 0 ? result.fires : result.passes)
+        .push_back(is_constant(i / 2) ? Track({all.graph[id].value}) : tracks[places.at(id)]);
   }
   keep_aged_rules(model, table, parameters, result);
   return result;

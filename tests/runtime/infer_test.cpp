@@ -170,6 +170,15 @@ TEST_CASE("a labelled switch that no rule allows costs the fixed penalty") {
   CHECK(found.trials[3].passed == std::vector<float>{1, 0, 0, 0});
 }
 
+TEST_CASE("a fitted chance takes one number, not one for each frame") {
+  const Model sketch = compile(parse(
+      "actions A, B\ninput x\nrule A -> B when chance(?)\nrule B -> A when x > 0 and chance(?)\n"));
+  const Replay replayed = replay(sketch, table_of({{1, -1, 1}}), Series{0.25, 0.5});
+  CHECK((replayed.fires[0].is_constant() && replayed.passes[0].is_constant()));
+  CHECK(replayed.passes[0][2] == 0.75);
+  CHECK((replayed.fires[1][0] == 0.5 && replayed.fires[1][1] == 0));
+}
+
 TEST_CASE("evidence far beyond a double's range is still weighed") {
   const Model model = compile_policy(parse(R"(actions A, B
 output y
