@@ -122,11 +122,12 @@ std::string inspection_text(const Model& model, const Table& table, const Inspec
                         describe(model, table, wild), declaration(model, wild));
   }
   const size_t wild = found.wild.size();
-  return text + fmt::format("{}: {} frames in {} episodes\n",
+  return text + fmt::format("{}: {} frames in {}\n",
                             wild == 0 ? "The data fits"
                                       : fmt::format("The data loads, but has {} wild value{}", wild,
                                                     wild == 1 ? "" : "s"),
-                            table.rows(), table.episodes.size());
+                            table.rows(),
+                            counted(static_cast<double>(table.episodes.size()), "episode"));
 }
 
 }  // namespace pilot::jobs

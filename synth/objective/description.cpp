@@ -21,24 +21,41 @@ double tail_length(const Token& token) {
   return std::min(token.location - token.least, token.most - token.location) < token.width ? 2 : 0;
 }
 
+// Of two comparisons that bound one feature from either side: how far the thresholds overlap.
+std::optional<double> overlap(const Token& a, const Token& b) {
+  if (a.kind != Kind::Compare || b.kind != a.kind || a.feature != b.feature || a.above == b.above)
+    return std::nullopt;
+  return a.above ? b.location - a.location : a.location - b.location;
+}
+
 // Whether an `and` joins two comparisons that hold together only by their softness.
 bool contradicts_itself(const Clause& condition) {
   using Tests = std::vector<const Token*>;
   bool found = false;
   fold(
-      condition,
-      [](const Token& token, size_t) { return Tests(token.kind == Kind::Compare ? 1 : 0, &token); },
+      condition, [](const Token& token, size_t) { return Tests{&token}; },
       [&](Kind kind, Tests all, const Tests& more) {
         if (kind != Kind::And) return Tests();
         for (const Token* a : all) {
-          for (const Token* b : more)
-            found = found || (a->feature == b->feature && a->above != b->above &&
-                              a->above == (a->location > b->location));
+          for (const Token* b : more) found = found || overlap(*a, *b).value_or(0) < 0;
         }
         all.insert(all.end(), more.begin(), more.end());
         return all;
       });
   return found;
+}
+
+using Written = std::pair<const Rule*, const Clause*>;
+
+// A rule under another with the same condition fires only by its softness. One that undoes another
+// over a range of values makes a chance out of switching to and fro.
+bool clash(const Written& earlier, const Written& later) {
+  const Clause& a = *earlier.second;
+  const Clause& b = *later.second;
+  if (earlier.first->from == later.first->from) return a == b && count_of(a, Kind::Chance) == 0;
+  return earlier.first->from == later.first->to && earlier.first->to == later.first->from &&
+         a.size() == 1 && b.size() == 1 &&
+         overlap(a[0], b[0]).value_or(0) > 2 * (a[0].width + b[0].width);
 }
 
 // Each call gives the length of one more thing, given all that came before.
@@ -205,22 +222,20 @@ double description_length(const Outline& outline, const std::vector<Clause>& sit
   const Model& model = outline.model();
   Code code(switches, static_cast<double>(model.actions.size()), modes, tuning);
   const std::vector<bool> repeated = outline.repeats(sites);
-  std::vector<std::pair<const Rule*, const Clause*>> written;
+  std::vector<Written> written;
   double nats = 0;
   for (size_t site = 0; site < sites.size(); ++site) {
     const Clause& condition = sites[site];
     const std::vector<size_t>& rules = outline.rules_of(site);
     if (is_constant(condition, false) || rules.empty() || repeated[rules[0]]) continue;
     const Rule& rule = model.rules[rules[0]];
-    // A rule under another with the same condition fires only by its softness, which misleads.
-    const bool shadowed = count_of(condition, Kind::Chance) == 0 &&
-                          std::ranges::any_of(written, [&](const auto& earlier) {
-                            return earlier.first->from == rule.from && *earlier.second == condition;
-                          });
-    written.emplace_back(&rule, &condition);
+    const Written own(&rule, &condition);
+    const bool misleads =
+        contradicts_itself(condition) ||
+        std::ranges::any_of(written, [&](const Written& earlier) { return clash(earlier, own); });
+    written.push_back(own);
     // Saying which sites have a rule is dear while few have, and never free.
-    nats += code.rule(condition, rule.to) +
-            (shadowed || contradicts_itself(condition) ? 6 * tuning.significance : 0) +
+    nats += code.rule(condition, rule.to) + (misleads ? 6 * tuning.significance : 0) +
             std::log(static_cast<double>(sites.size()) / static_cast<double>(written.size()));
   }
   // A `*` says more than one rule does, and needs a line for each switch that it must leave out.

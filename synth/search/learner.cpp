@@ -52,8 +52,8 @@ std::vector<std::string> remarks(const Model& model, const NumberFit& fit) {
     notes.emplace_back("no rule fires anywhere in the data: the action never seems to change");
   } else if (result.switches < 9.5) {
     notes.push_back(fmt::format(
-        "the data holds only about {:.0f} switches, which is little to learn rules from",
-        result.switches));
+        "the data holds only about {:.0f} switch{}, which is little to learn rules from",
+        result.switches, result.switches < 1.5 ? "" : "es"));
   }
   for (size_t i = 0; i < fit.values.size(); ++i) {
     if (!fit.at_floor(i)) continue;
