@@ -113,11 +113,11 @@ Model LawSearch::compiled(const Choices& answers) const {
   Draft draft = draft_;
   for (const auto& [site, option] : answers) draft.answers[sketch_.sites[site].key] = option.text;
   Model model = compile(draft.program());
-  for (const auto& [index, option] : answers) {
-    if (option.family != "student_t") continue;
-    const Site& site = sketch_.sites[index];
-    const NodeId df = model.outputs[site.output].observations[site.action].arguments[2];
-    for (const size_t i : parameters_in(model.graph, std::array{df}))
+  for (const Site& site : sketch_.sites) {
+    if (site.kind != Site::Kind::Family) continue;
+    const Observation& law = model.outputs[site.output].observations[site.action];
+    if (law.family != "student_t") continue;
+    for (const size_t i : parameters_in(model.graph, std::array{law.arguments[2]}))
       model.parameters[i].least = fit_tuning.heaviest_tails;
   }
   return model;
