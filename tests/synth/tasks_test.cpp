@@ -14,11 +14,11 @@ TEST_CASE("the real tasks reach the README's figures with no options") {
       {"merge", "policy_accuracy", 0.945},
       {"stack", "policy_accuracy", 0.955},
       {"wall", "overall_kappa", 0.98},
-      {"cow", "overall_kappa", 0.65},
-      {"sleep", "overall_kappa", 0.36},
+      {"cow", "overall_kappa", 0.67},
+      {"sleep", "overall_kappa", 0.38},
       {"room", "overall_kappa", 0.30},
-      {"dreyeve", "total_log_likelihood", -17'150},
-      {"hundred_car", "total_log_likelihood", -4990},
+      {"dreyeve", "total_log_likelihood", -17'100},
+      {"hundred_car", "total_log_likelihood", -4950},
       {"speed", "total_log_likelihood", -44.90},
   }));
   const std::string task = task_path(name);
