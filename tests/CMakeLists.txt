@@ -29,6 +29,11 @@ foreach(suite IN LISTS suites)
 endforeach()
 target_link_libraries(api_tests PRIVATE pilot::pilot)
 
+# The fuzzers are linked by a project of their own. Here the compiler and clang-tidy check them.
+file(GLOB fuzzers CONFIGURE_DEPENDS fuzz/*.cpp)
+add_library(fuzzers OBJECT ${fuzzers})
+target_link_libraries(fuzzers PRIVATE pilot_runtime fmt::fmt)
+
 # A program written for release 1.0.0, built on that release's header and on today's.
 foreach(header IN ITEMS released current)
   add_executable(header_${header} api/1.0.0/program.cpp)
