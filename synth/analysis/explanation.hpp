@@ -83,7 +83,7 @@ struct Explanation {
   // By pair of actions: the labelled switches that the rules forbid. The pair's first rule, if it
   // has one, counts them as fired.
   std::map<std::pair<size_t, size_t>, double> forbidden;
-  Sample sample;  // of the intervals; empty if there are none
+  SampleSize sample;  // of the intervals; empty if there are none
   std::vector<std::string> notes;
 
   // The table, with `dwell` at those ages.

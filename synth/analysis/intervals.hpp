@@ -20,14 +20,14 @@ struct Interval {
 };
 
 // The data that intervals rest on.
-struct Sample {
+struct SampleSize {
   size_t frames = 0;
   size_t groups = 0;
 };
 
 struct Intervals {
   std::vector<Interval> by_parameter;
-  Sample sample;
+  SampleSize sample;
 };
 
 // For a sketch whose holes all have a start, as reopen() makes them.

@@ -2,12 +2,12 @@
 
 namespace pilot {
 
-std::vector<Axis> axes_of(Graph& graph, const Output& output, const Observation& law) {
+std::vector<LawAxis> axes_of(Graph& graph, const Output& output, const Observation& law) {
   std::vector<Term> given;
   for (const NodeId id : law.arguments) given.push_back({&graph, id});
   const Term density{&graph, law.log_density};
   const auto square = [](Term x) { return x * x; };
-  const auto chance = [](Term p) { return Axis{p, 1 / (p * (1 - p))}; };
+  const auto chance = [](Term p) { return LawAxis{p, 1 / (p * (1 - p))}; };
 
   if (law.family == "normal" || law.family == "lognormal")
     return {{given[0], 1 / square(given[1])}, {given[1], 2 / square(given[1])}};
@@ -20,8 +20,8 @@ std::vector<Axis> axes_of(Graph& graph, const Output& output, const Observation&
   if (law.family == "gamma") {
     const Term present = given.size() > 2 ? 1 - given[2] : density.constant(1);
     const Term shape = square(given[0] / given[1]);
-    std::vector<Axis> axes{{given[0], present / square(given[1])},
-                           {shape(Op::Log), present * (0.5 + 0.5 / (1 + 2.5 * shape))}};
+    std::vector<LawAxis> axes{{given[0], present / square(given[1])},
+                              {shape(Op::Log), present * (0.5 + 0.5 / (1 + 2.5 * shape))}};
     if (given.size() > 2) axes.push_back(chance(given[2]));
     return axes;
   }
@@ -38,7 +38,7 @@ std::vector<Axis> axes_of(Graph& graph, const Output& output, const Observation&
     // As if each weight were a Poisson mean, which keeps their sum where it is.
     Term total = density.constant(0);
     for (const Term weight : given) total = total + weight;
-    std::vector<Axis> axes;
+    std::vector<LawAxis> axes;
     for (const Term weight : given) axes.push_back({weight, 1 / (weight * total)});
     return axes;
   }

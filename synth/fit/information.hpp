@@ -9,12 +9,12 @@
 namespace pilot {
 
 // A function of a law's arguments, about which a frame tells independently of the others.
-struct Axis {
+struct LawAxis {
   Term value;
   Term information;
 };
 
 // Good to some per cent, which only slows a fit that much.
-std::vector<Axis> axes_of(Graph& graph, const Output& output, const Observation& law);
+std::vector<LawAxis> axes_of(Graph& graph, const Output& output, const Observation& law);
 
 }  // namespace pilot

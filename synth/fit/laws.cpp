@@ -94,7 +94,7 @@ Laws::Laws(const Model& model, const Table& table, std::span<const double> value
       forms_[a] += without_starts(law.text);
       std::vector<NodeId>& roots = wanted[{a, o}];
       roots = {graph.apply(Op::Sub, output.value, law.mean), law.log_density};
-      for (const Axis& axis : axes_of(graph, output, law))
+      for (const LawAxis& axis : axes_of(graph, output, law))
         roots.insert(roots.end(), {axis.value.id, axis.information(Op::Sqrt).id});
       all.insert(all.end(), roots.begin(), roots.end());
     }
