@@ -126,10 +126,14 @@ section_ablations() {
   has_tasks || return 0
   local part
   for part in "" add_predicate remove_predicate swap_connective apply_function remove_function reset \
-    patience=0 annealing=0 analogy=0 significance=0 switches balance=0; do
+    patience=0 annealing=0 analogy=0 significance=0; do
     printf '\nWithout %s\n' "${part:-nothing}"
-    "$bench/bench_tasks" $tasks 1 pass_traffic wall cow sleep ${part:+"$part"} | tail -n +3
-    planted 10 labelled ${part:+"$part"}
+    "$bench/bench_tasks" $tasks 1 pass_traffic wall ${part:+"$part"} | tail -n +3
+    planted 10 labelled small ${part:+"$part"}
+  done
+  for part in switches balance=0; do
+    printf '\nWithout %s\n' $part
+    "$bench/bench_tasks" $tasks 1 sleep room $part | tail -n +3
   done
   for part in jit cache; do "$bench/bench_tasks" $tasks 1 stop_sign $part | tail -n +3; done
 }
